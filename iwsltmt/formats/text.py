@@ -35,6 +35,9 @@ class Block(NamedTuple):
     def lines(self) -> list[str]:
         return self.data.decode().split("\n")[:-1]
 
+    def with_lines(self, lines: Iterable[str]) -> "Block":
+        return self._replace(data=join_lines(lines))
+
     def error(self, line: int, problem: str) -> FormatError:
         """Return the error for a line, counted from 0 within this block."""
         return FormatError(self.name, self.first_line + int(line), problem)
@@ -42,6 +45,15 @@ class Block(NamedTuple):
     def error_at(self, offset: int, problem: str) -> FormatError:
         """Return the error for the line that holds `data[offset]`."""
         return self.error(self.data.count(b"\n", 0, offset), problem)
+
+
+def join_lines(lines: Iterable[str]) -> bytes:
+    return "".join(f"{line}\n" for line in lines).encode()
+
+
+def block_of(lines: Iterable[str]) -> Block:
+    """Return lines that the program itself made, and that need no check."""
+    return Block(join_lines(lines), "<text>", 1)
 
 
 def split_tokens(line: str) -> list[str]:

@@ -8,7 +8,7 @@ from iwsltmt.core.files import PathLike
 from iwsltmt.formats.markup import Suggestion
 from iwsltmt.formats.markup_writer import format_markup
 from iwsltmt.formats.name_lists import read_names
-from iwsltmt.formats.text import Block, TextSource, split_tokens
+from iwsltmt.formats.text import Block, TextSource, join_lines, split_tokens
 from iwsltmt.ner.recognizer import NameRecognizer
 from iwsltmt.ner.rules import NameRules
 from iwsltmt.ner.transliteration import FOLDER, Transliterator
@@ -80,7 +80,7 @@ class NameMarker:
 
     def _mark_block(self, block: Block) -> bytes:
         lines = map(self.format, block.lines(), self.offers(block))
-        return "".join(f"{line}\n" for line in lines).encode()
+        return join_lines(lines)
 
     def _translate(self, typed_name: str) -> tuple[list[list[str]], list[float]]:
         kind, _, tokens = typed_name.partition(" ")

@@ -13,7 +13,7 @@ from iwsltmt.core.files import PathLike, all_or_nothing
 from iwsltmt.formats.checked_archive import read_checked, write_checked
 from iwsltmt.formats.entities import TYPES, Annotated, Entity, read_entities
 from iwsltmt.formats.name_lists import Name, read_names
-from iwsltmt.formats.text import Block, TextSource, name_of, read_blocks, read_lines
+from iwsltmt.formats.text import Block, TextSource, join_lines, name_of, read_blocks, read_lines
 from iwsltmt.learn.examples import FeatureIndex
 from iwsltmt.learn.voting import vote_shares
 from iwsltmt.ner.choices import VOTERS
@@ -116,7 +116,7 @@ class NameRecognizer:
         labels, starts = self._labels(block)
         tags = np.array(IOB2, object)[labels].tolist()
         lines = (" ".join(tags[first:stop]) for first, stop in itertools.pairwise(starts.tolist()))
-        return "".join(f"{line}\n" for line in lines).encode()
+        return join_lines(lines)
 
     def _labels(self, block: Block) -> tuple[Integers, Offsets]:
         text = self._analyser.read(_checked(block))

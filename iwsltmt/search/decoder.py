@@ -17,7 +17,7 @@ from iwsltmt.formats.lattices import Lattices
 from iwsltmt.formats.moses_ini import INPUT_SCORES, SENSES, SOURCE_PARSE, MosesIni, read_ini
 from iwsltmt.formats.nbest import spell
 from iwsltmt.formats.rules import CHART, is_chart
-from iwsltmt.formats.text import Block, TextSource, read_blocks
+from iwsltmt.formats.text import Block, TextSource, join_lines, read_blocks
 from iwsltmt.formats.trees import Derivation
 from iwsltmt.search.chart.model import ChartModel
 from iwsltmt.search.chart.translations import ChartTask, ChartTranslations, translate_charts
@@ -121,7 +121,7 @@ class Decoder:
     def translate_block(self, block: Block) -> bytes:
         """Return the best translations of a block's lines, each with its line end."""
         results = self.decode_blocks([block], 1, False, self.features.weights)
-        return "".join(f"{text}\n" for result in results for text in self._texts(result)).encode()
+        return join_lines(text for result in results for text in self._texts(result))
 
     def knows(self, words: Sequence[str]) -> Flags:
         """Tell which words occur on the source side of a phrase table."""

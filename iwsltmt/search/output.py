@@ -16,7 +16,7 @@ from iwsltmt.core.progress import progress
 from iwsltmt.formats.links import format_links
 from iwsltmt.formats.moses_ini import read_ini
 from iwsltmt.formats.nbest import format_nbest, spell
-from iwsltmt.formats.text import read_blocks
+from iwsltmt.formats.text import join_lines, read_blocks
 from iwsltmt.formats.trees import Derivation
 from iwsltmt.search.chart.translations import ChartTranslations
 from iwsltmt.search.decoder import Decoder, configure
@@ -124,7 +124,7 @@ def _derivations(result: Translations, decoder: Decoder, rows: Array) -> list[De
 
 def _tree_lines(result: Translations, decoder: Decoder) -> bytes:
     derivations = _derivations(result, decoder, result.lists.starts[:-1])
-    return "".join(f"{derivation.brackets()}\n" for derivation in derivations).encode()
+    return join_lines(derivation.brackets() for derivation in derivations)
 
 
 def _draw(result: Translations, decoder: Decoder, folder: Path) -> None:

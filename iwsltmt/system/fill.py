@@ -5,7 +5,7 @@ import re
 from collections.abc import Sequence
 
 from iwsltmt.formats.nbest import spell
-from iwsltmt.formats.text import Block, split_tokens
+from iwsltmt.formats.text import Block, join_lines, split_tokens
 from iwsltmt.search.decoder import Decoder
 from iwsltmt.text.placeholders.marker import PLACEHOLDERS, Marker
 
@@ -34,7 +34,7 @@ class FillingDecoder:
             )
         )
         lines = zip(block.lines(), bare.lines(), best, strict=True)
-        return "".join(f"{self.finish(a, b, *c)}\n" for a, b, c in lines).encode()
+        return join_lines(self.finish(a, b, *c) for a, b, c in lines)
 
     def finish(self, valued: str, source: str, target: str, links: Links) -> str:
         """Return a line's translation with its values. `source` is `valued` without them."""

@@ -3,7 +3,7 @@
 from collections.abc import Callable, Sequence
 
 from iwsltmt.core.arrays import Flags
-from iwsltmt.formats.text import Block, split_tokens
+from iwsltmt.formats.text import Block, join_lines, split_tokens
 from iwsltmt.text.casing import capitalized, lower
 from iwsltmt.text.escapes import escape, unescape
 from iwsltmt.text.languages import find_language
@@ -36,7 +36,7 @@ class CaseMatcher:
                 for w, f, known in zip(unknown, forms, self._knows(forms), strict=True)
                 if known
             }
-        return "".join(f"{' '.join(map(respelt.get, line, line))}\n" for line in lines).encode()
+        return join_lines(" ".join(map(respelt.get, line, line)) for line in lines)
 
     def _lowercased(self, word: str) -> str:
         piece = unescape(word)

@@ -30,9 +30,9 @@ class NamingDecoder(Decoder):
         for block in blocks:
             sentences = list(map(parse_markup, block.lines()))
             lines = [" ".join(sentence.words) for sentence in sentences]
-            offers = self._marker.offers(_with_lines(block, lines))
+            offers = self._marker.offers(block.with_lines(lines))
             marked = map(self._marker.format, lines, offers, (one.walls for one in sentences))
-            for result in super().decode_blocks([_with_lines(block, marked)], n, distinct, weights):
+            for result in super().decode_blocks([block.with_lines(marked)], n, distinct, weights):
                 first = result.first_id
                 self._capitalize(result, offers[first : first + result.lists.sentences])
                 yield dataclasses.replace(result, first_id=done + first)
@@ -61,7 +61,3 @@ def copy_names(model: PathLike, destination: Path) -> None:
         copy_file(path, destination / path.relative_to(model))
     if not Path(model, transliteration.FOLDER).exists():
         shutil.rmtree(destination / transliteration.FOLDER, ignore_errors=True)
-
-
-def _with_lines(block: Block, lines: Iterable[str]) -> Block:
-    return block._replace(data="".join(f"{line}\n" for line in lines).encode())

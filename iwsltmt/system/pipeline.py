@@ -11,7 +11,7 @@ from iwsltmt.core.arrays import Array, Offsets
 from iwsltmt.core.files import PathLike
 from iwsltmt.formats.moses_ini import read_ini
 from iwsltmt.formats.nbest import spell
-from iwsltmt.formats.text import Block, split_tokens
+from iwsltmt.formats.text import Block, block_of, join_lines, split_tokens
 from iwsltmt.search.decoder import Decoder, configure
 from iwsltmt.search.settings import CONFUSION, TEXT
 from iwsltmt.system.fill import FillingDecoder, without_values
@@ -83,13 +83,13 @@ class Pipeline:
 
     def translate_linked(self, lines: list[str]) -> Iterator[Linked]:
         """Translate prepared lines, which may have walls between their tokens."""
-        source = _block([line.replace(f"{WALL} ", "") for line in lines])
-        texts, links, origins = zip(*self._decode(without_values(_block(lines))), strict=True)
+        source = block_of([line.replace(f"{WALL} ", "") for line in lines])
+        texts, links, origins = zip(*self._decode(without_values(block_of(lines))), strict=True)
         targets = list(texts)
         if self._filling:
             bare = without_values(source).lines()
             targets = list(map(self._filling.finish, source.lines(), bare, texts, links))
-        finished = source._replace(data=self._finish(source, _block(targets).data))
+        finished = source._replace(data=self._finish(source, join_lines(targets)))
         return map(Linked, finished.lines(), map(split_tokens, texts), origins)
 
     def translate_lattices(self, raw: "LatticeSet") -> bytes:
@@ -97,7 +97,7 @@ class Pipeline:
         if self._input_type == TEXT:
             if not raw.skipped:
                 _log.info("this system takes text, so each lattice's best path is translated")
-            return self.translate(Block(_block(raw.best_paths()).data, raw.name, raw.skipped + 1))
+            return self.translate(Block(join_lines(raw.best_paths()), raw.name, raw.skipped + 1))
         as_networks = self._input_type == CONFUSION
         ready = raw.for_decoding(
             functools.partial(convert_lines, self.prepare), as_networks=as_networks, **self._lattice
@@ -105,7 +105,7 @@ class Pipeline:
         text = ready.to_confusion() if as_networks else ready.to_plf()
         decoder = self._decoder_with(input_scores="probabilities")
         output = decoder.translate_block(Block(text.encode(), raw.name, raw.skipped + 1))
-        return self._finish(_block(ready.all_words()), output)
+        return self._finish(block_of(ready.all_words()), output)
 
     def _decode(self, block: Block) -> Iterator[tuple[str, list[list[int]], Offsets]]:
         """Yield the best translation of each line, its links, and the origins of its tokens."""
@@ -150,10 +150,6 @@ def _through(steps: list[Converter], block: Block) -> bytes:
     for step in steps:
         block = block._replace(data=step(block))
     return block.data
-
-
-def _block(lines: list[str]) -> Block:
-    return Block("".join(f"{line}\n" for line in lines).encode(), "<text>", 1)
 
 
 def _last_setting(stages: list[Stage], name: str) -> Any:

@@ -91,8 +91,7 @@ class SecondPassDecoder(Decoder):
         sentences = best_paths(batch) if isinstance(batch, Lattices) else batch.sentences
         require_short(sentences.lengths(), block.name, block.first_line)
         if isinstance(batch, Lattices):
-            lines = lines_of(sentences, vocabulary)
-            block = block._replace(data="".join(f"{line}\n" for line in lines).encode())
+            block = block.with_lines(lines_of(sentences, vocabulary))
         return Corpus(sentences, vocabulary, block.name), block
 
     def _in_own_words(self, found: Chosen, vocabulary: Vocabulary) -> Chosen:

@@ -2,7 +2,7 @@
 
 from collections.abc import Callable
 
-from iwsltmt.formats.text import Block, split_tokens
+from iwsltmt.formats.text import Block, join_lines, split_tokens
 from iwsltmt.text.escapes import escape, unescape
 
 
@@ -16,4 +16,4 @@ def with_plain_copies(
         tokens = split_tokens(target)
         copies = {t: escape(plain(unescape(t))) for t in set(tokens) & set(split_tokens(source))}
         lines.append(" ".join(filter(None, map(copies.get, tokens, tokens))))
-    return "".join(f"{line}\n" for line in lines).encode()
+    return join_lines(lines)

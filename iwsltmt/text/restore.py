@@ -4,7 +4,7 @@ import itertools
 import operator
 
 from iwsltmt.core.files import PathLike
-from iwsltmt.formats.text import Block, TextSource, split_tokens
+from iwsltmt.formats.text import Block, TextSource, join_lines, split_tokens
 from iwsltmt.text.casing import capitalized, sentence_starts
 from iwsltmt.text.escapes import gap_of, mark_of, unescape
 from iwsltmt.text.languages import find_language
@@ -52,7 +52,7 @@ class Restorer:
 
     def restore_block(self, block: Block) -> bytes:
         """Return the finished lines of a block, each with its line end."""
-        return "".join(f"{self._restore_line(line)}\n" for line in block.lines()).encode()
+        return join_lines(map(self._restore_line, block.lines()))
 
     def _restore_line(self, line: str) -> str:
         line = line.replace(_SPLIT_HYPHEN, _GLUED_HYPHEN)

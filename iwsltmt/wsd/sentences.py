@@ -12,7 +12,7 @@ from iwsltmt.core.files import PathLike
 from iwsltmt.core.vocabulary import Vocabulary
 from iwsltmt.formats.markup import Suggestion
 from iwsltmt.formats.markup_writer import format_markup
-from iwsltmt.formats.text import Block, TextSource, read_blocks, split_tokens
+from iwsltmt.formats.text import Block, TextSource, join_lines, read_blocks, split_tokens
 from iwsltmt.formats.tokens import find_tokens
 from iwsltmt.learn.examples import find_sorted
 from iwsltmt.learn.templates import Spans
@@ -100,4 +100,4 @@ class SenseChooser:
             format_markup(split_tokens(line), [("sense", one) for one in own])
             for line, own in zip(lines, suggestions, strict=True)
         )
-        return "".join(f"{line}\n" for line in marked).encode()
+        return join_lines(marked)
