@@ -116,11 +116,21 @@ def _find_inputs(variables: Mapping[str, str]) -> dict[str, dict[str, Path]]:
             raise FormatError(counts[0][0], None, "is empty; it needs one sentence a line")
     mono = _find_file(data / f"mono.{target}")
     inputs["mono"] = {f"mono.{target}": mono} if mono else {}
+    inputs["POOL"] = _find_pool(variables["POOL"], (source, target)) if variables["POOL"] else {}
     for name in (name for name, variable in VARIABLES.items() if variable.usage == "FILE"):
         if variables[name] and not Path(variables[name]).is_file():
             raise UserError(f"{name}={variables[name]} is not a file")
         inputs[name] = {name: Path(variables[name])} if variables[name] else {}
     return inputs
+
+
+def _find_pool(stem: str, languages: Sequence[str]) -> dict[str, Path]:
+    files = {}
+    for lang in languages:
+        if (path := _find_file(Path(f"{stem}.{lang}"))) is None:
+            raise FormatError(f"{stem}.{lang}", None, "is missing; POOL needs both languages")
+        files[f"pool.{lang}"] = path
+    return files
 
 
 def _find_file(path: Path) -> Path | None:

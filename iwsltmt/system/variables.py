@@ -66,9 +66,15 @@ VARIABLES = {
     "FOLDS": Variable(
         "N", "Held-out folds of train that give a reranker lists; 0 for none.", "0|[2-9]|[1-9][0-9]"
     ),
+    "GROUPS": Variable("2..8", "Clusters of dialogues, each with its language model.", "[2-8]"),
+    "EFFORT": Variable("quick|full", "How much the recipe `best` tries.", "quick|full"),
+    "SIZE": Variable(
+        "N", "How much of POOL to take: pairs, words as 950000w, or 10%.", r"[0-9.]{1,12}[w%]?"
+    ),
     "THREADS": Variable(
         "N", "Threads for each step. Results are the same for any.", "[1-9][0-9]{0,3}"
     ),
+    "POOL": Variable("STEM", "More raw pairs to select from, in STEM.SRC and STEM.TGT."),
     "LM": Variable("FILE", "Your own language model, over the tokens of WORK/tokens."),
     "ALIGNMENT": Variable("FILE", "Your own word links for WORK/tokens/train.*."),
     "TREEBANK": Variable("FILE", "CoNLL-U trees of the source language, to train a parser on."),
