@@ -1,0 +1,88 @@
+"""The cache that keeps compiled kernels between runs.
+
+Numba's own notices neither an edited callee in another file nor a change of bounds checking, and
+two processes that fill it at once can mix up its entries. Ours keeps one file per kernel and
+signature, named by a digest of everything that the machine code depends on.
+"""
+
+import contextlib
+import functools
+import hashlib
+import logging
+import os
+import pickle
+import sys
+from collections.abc import Callable
+from pathlib import Path
+from typing import Any
+
+import numba
+import numpy as np
+from numba.core import caching, compiler, runtime, serialize
+
+from iwsltmt.core.cache_folders import cache_folders
+from iwsltmt.core.files import atomic_output
+from iwsltmt.core.fingerprint import fingerprint
+
+_FORMAT = 1  # Raise it when the files' layout changes, or the way in which `jit` compiles.
+
+_log = logging.getLogger(__name__)
+
+
+class KernelCache(caching.NullCache):
+    """Stores one kernel's machine code. A cache that cannot be used only costs time."""
+
+    def __init__(self, dispatcher: Any) -> None:
+        self._function: Callable[..., Any] = dispatcher.py_func
+        self._options = sorted(dispatcher.targetoptions.items())
+
+    def _name(self, signature: Any, codegen: Any) -> Path:
+        key = (
+            fingerprint(self._function, signature),
+            self._options,
+            codegen.magic_tuple(),
+            (_FORMAT, sys.version, numba.__version__, np.__version__, numba.config.BOUNDSCHECK),
+        )
+        digest = hashlib.sha256(repr(key).encode()).hexdigest()[:24]
+        return Path(self._function.__module__, f"{self._function.__qualname__}-{digest}")
+
+    def load_overload(self, signature: Any, context: Any) -> Any:
+        name = self._name(signature, context.codegen())
+        for folder in cache_folders():
+            try:
+                _, stored = pickle.loads((folder / name).read_bytes())
+            except (OSError, EOFError, pickle.UnpicklingError):
+                continue
+            runtime.rtsys.initialize(context)
+            return compiler.CompileResult._rebuild(context, *stored)
+        _writable_folder()
+        return None
+
+    def save_overload(self, signature: Any, result: Any) -> None:
+        folder = _writable_folder()
+        if folder is None or result.library.has_dynamic_globals:  # Addresses of this process.
+            return
+        module = result.library._get_module_for_linking()
+        values = *module.functions, *module.global_variables
+        symbols = {value.name for value in values if not value.is_declaration}
+        stored = result._replace(type_annotation=None)._reduce()
+        path = folder / self._name(signature, result.codegen)
+        with contextlib.suppress(OSError), atomic_output(path, at_once=True) as file:
+            file.write(serialize.dumps((symbols, stored)))
+
+
+@functools.cache
+def _writable_folder() -> Path | None:
+    """Return where new kernels go. Whoever makes that folder tells the user, so it is said once."""
+    for folder in cache_folders(create=True):
+        with contextlib.suppress(OSError):
+            folder.mkdir(parents=True)
+            _log.info(
+                "compiling for this machine, so each command is slow the first time; the code is"
+                " kept in %s, and `iwsltmt warm-up` compiles it all ahead",
+                folder,
+            )
+        if folder.is_dir() and os.access(folder, os.W_OK):
+            return folder
+    _log.warning("compiling, as in every run until IWSLTMT_CACHE names a folder to keep code in")
+    return None
