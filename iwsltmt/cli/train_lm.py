@@ -75,6 +75,9 @@ def _memory(context: click.Context, parameter: click.Parameter, size: str) -> in
 @click.option(
     "--vocab", type=INPUT_FILE, help="The model has exactly these words; others count as <unk>."
 )
+@click.option(
+    "--classes", type=INPUT_FILE, help="Train on the words' classes, from `iwsltmt cluster-words`."
+)
 @click.option("--limit_vocab_file", type=INPUT_FILE, help="Prune n-grams with words not listed.")
 @click.option(
     "--vocab_pad",

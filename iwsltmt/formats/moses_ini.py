@@ -20,6 +20,8 @@ from iwsltmt.formats.text import SEPARATORS, name_of, read_lines, split_tokens, 
 PHRASE_TABLE = "PhraseDictionaryMemory"
 REORDERING_TABLE = "LexicalReordering"
 LANGUAGE_MODEL = "KENLM"
+#: Our own: a linear mixture of the language models `model1`, `model2` and so on.
+MIXTURE = "LanguageModelMixture"
 INPUT_SCORES = "InputFeature"
 #: Our own: unknown words are translated as their relatives, by the scheme model at its path.
 APPROXIMATION = "LexicalApproximation"
@@ -32,12 +34,16 @@ COMPILED = {PHRASE_TABLE: "PhraseDictionaryCompiled", REORDERING_TABLE: "Lexical
 
 _BEFORE_COMMENT = re.compile(r'(?:="[^"]*"|[^#])*')
 _FIELD = re.compile(rf'(?:="[^"]*"|[^{SEPARATORS}])+')
+_FILE_KEY = re.compile(r"classes|(?:model|source)[1-9][0-9]{0,2}")
 _OLD_SECTIONS = ("ttable-file", "lmodel-file", "distortion-file", "weight-t", "weight-l")
 
 
 @dataclass(frozen=True)
 class Feature:
-    """A line of `[feature]`, with its `[weight]`s if it has any. `path` is absolute."""
+    """A line of `[feature]`, with its `[weight]`s if it has any.
+
+    `path` is its file, and `files` has those of other keys, such as `classes`. All are absolute.
+    """
 
     kind: str
     name: str
@@ -45,6 +51,26 @@ class Feature:
     weights: tuple[float, ...] = ()
     path: Path | None = None
     line: int | None = None
+    files: Mapping[str, Path] = field(default_factory=dict)
+
+    def all_files(self) -> dict[str, Path]:
+        """Return every file that the line names, by its key."""
+        return {**({} if self.path is None else {"path": self.path}), **self.files}
+
+    def with_options(self, options: Mapping[str, str], folder: Path) -> "Feature":
+        """Return a copy with further or other options. Files are looked up from `folder`."""
+        plain, files = dict(self.options), self.all_files()
+        for key, value in options.items():
+            if key == "path" or _FILE_KEY.fullmatch(key):
+                files[key] = _locate(value, folder)
+            else:
+                plain[key] = value
+        return dataclasses.replace(self, options=plain).with_files(files)
+
+    def with_files(self, files: Mapping[str, Path]) -> "Feature":
+        """Return a copy for which `all_files` gives these."""
+        others = {key: path for key, path in files.items() if key != "path"}
+        return dataclasses.replace(self, path=files.get("path"), files=others)
 
 
 @dataclass(frozen=True)
@@ -58,13 +84,17 @@ class MosesIni:
     def error(self, feature: Feature, problem: str) -> FormatError:
         return FormatError(self.name, feature.line, f"{feature.name}: {problem}")
 
-    def file_of(self, feature: Feature) -> Path:
+    def file_of(self, feature: Feature, key: str = "path") -> Path:
         """Return a feature's file, which must exist."""
-        if feature.path is None:
-            raise self.error(feature, "expected path=FILE")
-        if not feature.path.is_file():
-            raise self.error(feature, f"there is no file {feature.path}; correct path=")
-        return feature.path
+        if (path := feature.all_files().get(key)) is None:
+            raise self.error(feature, f"expected {key}=FILE")
+        if not path.is_file():
+            raise self.error(feature, f"there is no file {path}; correct {key}=")
+        return path
+
+    def files(self) -> list[Path]:
+        """Return every file that the features name."""
+        return [path for feature in self.features for path in feature.all_files().values()]
 
     def with_paths(self, paths: Mapping[str, PathLike]) -> "MosesIni":
         """Return a copy in which the named features have other files."""
@@ -174,8 +204,7 @@ def _parse_feature(line: str, name: str, number: int, kinds: Counter[str], folde
     if "name" not in options:
         options["name"] = f"{kind}{kinds[kind]}"
         kinds[kind] += 1
-    path = _locate(options.pop("path"), folder) if "path" in options else None
-    return Feature(kind, options.pop("name"), options, (), path, number)
+    return Feature(kind, options.pop("name"), line=number).with_options(options, folder)
 
 
 def _locate(path: str, folder: Path) -> Path:
@@ -197,7 +226,7 @@ def _parse_weights(line: str, name: str, number: int) -> tuple[str, list[float]]
 
 def _format_feature(feature: Feature, folder: Path | None) -> str:
     options = {"name": feature.name, **feature.options}
-    if feature.path is not None:
-        path = str(feature.path) if folder is None else os.path.relpath(feature.path, folder)
-        options["path"] = f'"{path}"' if re.search(f"[#{SEPARATORS}]", path) else path
+    for key, file in feature.all_files().items():
+        path = str(file) if folder is None else os.path.relpath(file, folder)
+        options[key] = f'"{path}"' if re.search(f"[#{SEPARATORS}]", path) else path
     return " ".join([feature.kind, *(f"{key}={value}" for key, value in options.items())])

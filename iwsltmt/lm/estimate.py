@@ -24,6 +24,7 @@ from iwsltmt.core.vocabulary import Vocabulary
 from iwsltmt.formats.arpa import Ngrams
 from iwsltmt.formats.probing import MAX_ORDER
 from iwsltmt.formats.text import TextSource
+from iwsltmt.lm.classes import WordClasses
 from iwsltmt.lm.counting import Pruning, Summary, count_ngrams
 from iwsltmt.lm.smoothing import estimate_discounts, interpolate
 from iwsltmt.lm.windows import BEGIN, SYMBOLS, UNKNOWN_WORD, read_windows, read_word_list
@@ -34,7 +35,7 @@ STORE_SHARE = 0.45
 
 @dataclass(frozen=True)
 class LmSettings:
-    """What model to train. But for `vocab`, the names and meanings are those of lmplz's flags."""
+    """What model to train. Where lmplz has a flag of the same name, it means the same."""
 
     order: int = 5
     #: Drop n-grams seen at most `prune[n - 1]` times. The last value holds for higher orders.
@@ -51,6 +52,8 @@ class LmSettings:
     interpolate_unigrams: bool = True
     #: Share what is discounted from unigrams among at least this many words.
     vocab_pad: int = 0
+    #: Train on the classes that this file gives the words. A word with none counts as `<unk>`.
+    classes: TextSource | None = None
 
     def __post_init__(self) -> None:
         if not 1 <= self.order <= MAX_ORDER:
@@ -66,8 +69,8 @@ class LmSettings:
             raise UserError(
                 "--discount_fallback takes up to three discounts, above 0 and at most 1, 2 and 3"
             )
-        if self.vocab is not None and self.limit_vocab_file is not None:
-            raise UserError("give either --vocab or --limit_vocab_file, not both")
+        if [self.vocab, self.limit_vocab_file, self.classes].count(None) < 2:
+            raise UserError("give only one of --vocab, --limit_vocab_file and --classes")
         if self.vocab_pad and not self.interpolate_unigrams:
             raise UserError("--vocab_pad has no meaning with --interpolate_unigrams 0; drop one")
 
@@ -133,11 +136,15 @@ def _count_text(
     text: TextSource, settings: LmSettings, counts: Spool, memory: int, scratch: Path
 ) -> tuple[Vocabulary, Summary]:
     order, vocab, limit = settings.order, settings.vocab, settings.limit_vocab_file
-    words = Vocabulary([*SYMBOLS, *(() if vocab is None else read_word_list(vocab))])
+    classes = None if settings.classes is None else WordClasses(settings.classes)
+    listed = classes.names if classes else [] if vocab is None else read_word_list(vocab)
+    words = Vocabulary([*SYMBOLS, *listed])
     permitted = None if limit is None else Vocabulary([*SYMBOLS, *read_word_list(limit)])
     protected = len(words)
     with RowSorter(order, max(order - 1, 1), memory, scratch) as windows:
-        for rows in read_windows(text, order, words, vocab is not None, settings.skip_symbols):
+        for rows in read_windows(
+            text, order, words, vocab is not None, settings.skip_symbols, classes
+        ):
             windows.add(rows)
         allowed = (permitted or words).find_hashes(words.hashes) >= 0
         pruning = Pruning(np.array(_extended(settings.prune or (0,), order)), allowed, protected)

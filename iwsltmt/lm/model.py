@@ -25,6 +25,11 @@ def load_model(path: PathLike) -> ProbingModel:
     return build_model(ArpaReader(path))
 
 
+def word_count(model: ProbingModel) -> int:
+    """Return how many words a model has, with `<unk>` and the sentence marks."""
+    return int(model.cells[model.first[0] - 1])
+
+
 def save_model(model: ProbingModel, path: PathLike) -> None:
     """Write a model as a probing binary, which KenLM and Moses load too."""
     with atomic_output(path) as file:

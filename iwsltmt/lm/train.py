@@ -38,7 +38,9 @@ def train_lm(
     settings, threads = settings or LmSettings(), thread_count(threads)
     if arpa is None and binary is None:
         raise UserError("name an output for the language model: arpa, binary or both")
-    require_distinct([text, settings.vocab, settings.limit_vocab_file], arpa, binary)
+    require_distinct(
+        [text, settings.vocab, settings.limit_vocab_file, settings.classes], arpa, binary
+    )
     folder = scratch_folder(binary if arpa is None or is_stream(arpa) else arpa, scratch)
     if scratch is not None:
         scratch_file(folder).close()

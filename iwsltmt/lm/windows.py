@@ -16,6 +16,7 @@ from iwsltmt.core.radix import Rows
 from iwsltmt.core.vocabulary import Vocabulary
 from iwsltmt.formats.corpus import encode_blocks, unescaped
 from iwsltmt.formats.text import Block, TextSource, name_of, read_lines, split_tokens
+from iwsltmt.lm.classes import WordClasses
 
 #: The words that every model has, with their ids in training.
 SYMBOLS = ("<unk>", "<s>", "</s>")
@@ -33,25 +34,36 @@ def read_word_list(source: TextSource) -> list[str]:
 
 
 def read_windows(
-    text: TextSource, order: int, vocabulary: Vocabulary, is_fixed: bool, skip_symbols: bool
+    text: TextSource,
+    order: int,
+    vocabulary: Vocabulary,
+    is_fixed: bool,
+    skip_symbols: bool,
+    classes: WordClasses | None,
 ) -> Iterator[Rows]:
     """Yield the rows of a text, and add its words to `vocabulary`, which starts with SYMBOLS.
 
     If the vocabulary `is_fixed`, words that it did not hold at the start count as `<unk>`.
+    With `classes`, it holds their names, and each word counts as its class.
     """
     listed, has_words = len(vocabulary), False
+    seen = Vocabulary(SYMBOLS) if classes else vocabulary
     with progress("reading") as advance:
-        for block, sentences in encode_blocks(text, vocabulary):
+        for block, sentences in encode_blocks(text, seen):
             words = sentences.values
             is_symbol = (words == BEGIN) | (words == END)
             if is_fixed:
                 words[words >= listed] = UNKNOWN_WORD
             else:
-                is_symbol |= (words == UNKNOWN_WORD) | (words == vocabulary.find(["<UNK>"])[0])
+                is_symbol |= (words == UNKNOWN_WORD) | (words == seen.find(["<UNK>"])[0])
             if is_symbol.any():
                 if not skip_symbols:
-                    raise _symbol_error(block, sentences, is_symbol, vocabulary)
+                    raise _symbol_error(block, sentences, is_symbol, seen)
                 sentences = Ragged(words[~is_symbol], offsets(~is_symbol)[sentences.starts])
+            if classes:
+                sentences.values[:] = vocabulary.find_hashes(classes.of(seen.hashes))[
+                    sentences.values
+                ]
             has_words |= len(sentences.values) > 0
             stream = np.insert(sentences.values, sentences.starts[1:], END)
             for first in range(0, len(stream), _BLOCK_ROWS):

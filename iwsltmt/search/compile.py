@@ -62,13 +62,17 @@ def compile_model(
         if kind_of(feature) in kinds and (feature.path or feature.kind != SOURCE_PARSE)
     ]
     for feature in with_files:
-        features.ini.file_of(feature)
+        for key in "path", *feature.files:
+            features.ini.file_of(feature, key)
     for feature in features.of_kind(APPROXIMATION):
         load_relatives(features, feature)
     changed = {}
     with all_or_nothing():
         for number, feature in enumerate(with_files):
             stem = feature.name if re.fullmatch(r"[A-Za-z]\w*", feature.name) else str(number)
+            files = {key: Path(output, f"{stem}.{key}").absolute() for key in feature.files}
+            for key, path in files.items():
+                copy_file(feature.files[key], path)
             if kind_of(feature) == LANGUAGE_MODEL:
                 path = Path(output, f"{stem}.probing").absolute()
                 save_model(load_model(features.ini.file_of(feature)), path)
@@ -79,7 +83,7 @@ def compile_model(
                 path = Path(output, f"{stem}.table").absolute()
                 save_table(load_table(features, feature), path)
             kind = COMPILED.get(feature.kind, feature.kind)
-            changed[feature.name] = dataclasses.replace(feature, kind=kind, path=path)
+            changed[feature.name] = dataclasses.replace(feature, kind=kind, path=path, files=files)
         compiled = [changed.get(feature.name, feature) for feature in features.ini.features]
         write_ini(MosesIni(compiled, features.ini.sections), result, relative=True)
     return result

@@ -4,6 +4,7 @@ import dataclasses
 import logging
 import re
 from collections.abc import Sequence
+from pathlib import Path
 
 import numpy as np
 
@@ -65,6 +66,7 @@ _OPTIONS = {
         "load": ".*",
         "lazyken": ".*",
         "oov-feature": "0",
+        "classes": ".*",
     },
 }
 _WAYS_ROUND = {
@@ -150,15 +152,7 @@ def overwritten(ini: MosesIni, weights: str, options: Sequence[str]) -> MosesIni
     try:
         for name, *fields in map(str.split, options):
             changes = dict(field.split("=") for field in fields)
-            if "path" in changes:
-                features[name] = (
-                    MosesIni([features[name]], {})
-                    .with_paths({name: changes.pop("path")})
-                    .features[0]
-                )
-            features[name] = dataclasses.replace(
-                features[name], options={**features[name].options, **changes}
-            )
+            features[name] = features[name].with_options(changes, Path.cwd())
         before, *parts = re.split(r"(\S+)=", weights)
         if before.strip():
             raise ValueError(before)
@@ -184,8 +178,8 @@ def _check(ini: MosesIni, feature: Feature) -> None:
         way_round = next(way for kinds, way in _WAYS_ROUND.items() if re.match(kinds, feature.kind))
         raise ini.error(feature, f"{feature.kind} is not supported; {way_round}")
     allowed = _COMMON | _OPTIONS[kind_of(feature)]
-    for key, value in feature.options.items():
-        if key not in allowed or not re.fullmatch(allowed[key], value):
+    for key, value in {**feature.options, **feature.files}.items():
+        if key not in allowed or not re.fullmatch(allowed[key], str(value)):
             way_round = "remove it"
             if "factor" in key:
                 way_round = "train a model on surface words, without factors"

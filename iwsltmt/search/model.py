@@ -6,7 +6,7 @@ import math
 import numpy as np
 
 from iwsltmt.core.arrays import Doubles, Flags, Hashes, Ragged, grown
-from iwsltmt.core.vocabulary import Vocabulary
+from iwsltmt.core.vocabulary import Vocabulary, hash_words
 from iwsltmt.formats.archive import damaged, is_archive
 from iwsltmt.formats.lattices import EMPTY, Lattices
 from iwsltmt.formats.moses_ini import (
@@ -15,13 +15,16 @@ from iwsltmt.formats.moses_ini import (
     PHRASE_TABLE,
     REORDERING_TABLE,
     Feature,
+    MosesIni,
 )
-from iwsltmt.formats.probing import empty_model
+from iwsltmt.formats.probing import ProbingModel, empty_model
 from iwsltmt.formats.rules import GLUE_NON_TERMINAL, NON_TERMINAL
 from iwsltmt.formats.table import KIND, Table, map_table
 from iwsltmt.formats.table_reader import read_table
-from iwsltmt.lm.model import load_model
+from iwsltmt.lm.classes import WordClasses
+from iwsltmt.lm.model import load_model, word_count
 from iwsltmt.lm.query import sentence_marks, word_ids
+from iwsltmt.lm.windows import SYMBOLS
 from iwsltmt.search.approximation import Approximator
 from iwsltmt.search.extra_options import add_suggestions, add_unknown_words, silence
 from iwsltmt.search.features import FeatureSet, kind_of
@@ -61,6 +64,16 @@ def load_table(features: FeatureSet, feature: Feature) -> Table:
     return table
 
 
+def load_classes(ini: MosesIni, feature: Feature, lm: ProbingModel) -> WordClasses:
+    """Read a language model's word classes, which must be the words that it knows."""
+    classes = WordClasses(ini.file_of(feature, "classes"))
+    known = np.count_nonzero(word_ids(lm, hash_words(classes.names)))
+    if known + len(SYMBOLS) < word_count(lm):
+        problem = "has words that are not classes of this file; make it with `train-lm --classes`"
+        raise ini.error(feature, f"classes={feature.files['classes']}: the model {problem}")
+    return classes
+
+
 class Model:
     """The tables and language models of a feature set, over a vocabulary that input joins."""
 
@@ -72,6 +85,11 @@ class Model:
             features.ini.file_of(feature)
         lms = [load_model(features.ini.file_of(lm)) for lm in features.of_kind(LANGUAGE_MODEL)]
         self._lms = tuple(lms) or (empty_model([1]),)  # Kernels need one; it gets no weight.
+        self._classes = {
+            index: load_classes(features.ini, feature, lms[index])
+            for index, feature in enumerate(features.of_kind(LANGUAGE_MODEL))
+            if "classes" in feature.files
+        }
         self._marks = np.array([sentence_marks(lm) for lm in self._lms], np.int32)
         self._lm_ids = np.zeros((0, len(self._lms)), np.int32)
         self._words_with_ids = 0
@@ -104,7 +122,10 @@ class Model:
         done, size = self._words_with_ids, len(self.vocabulary)
         self._lm_ids, self._words_with_ids = grown(self._lm_ids, size), size
         for index, lm in enumerate(self._lms):
-            self._lm_ids[done:size, index] = word_ids(lm, self.vocabulary.hashes[done:])
+            hashes = self.vocabulary.hashes[done:]
+            if index in self._classes:
+                hashes = self._classes[index].of(hashes)
+            self._lm_ids[done:size, index] = word_ids(lm, hashes)
         lm_weights = weights[self.features.columns_of_kind(LANGUAGE_MODEL)] * math.log(10)
         return LanguageModels(
             self._lms, self._lm_ids, self._marks, np.resize(lm_weights, len(self._lms))

@@ -43,7 +43,7 @@ def decode_file(config: PathLike, /, **flags: Any) -> None:
         settings.tree_output_file,
     )
     inputs = config, settings.input_file, settings.input_parses
-    require_distinct([*inputs, *(feature.path for feature in features.features)], *paths)
+    require_distinct([*inputs, *features.ini.files()], *paths)
     with all_or_nothing(), contextlib.ExitStack() as stack:
         files = [stack.enter_context(atomic_output(path)) if path else None for path in paths]
         if settings.show_weights and files[0]:

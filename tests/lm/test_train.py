@@ -255,7 +255,7 @@ def test_output_may_not_replace_the_text(tmp_path):
         ({"prune": (-1,)}, "never decrease"),
         ({"order": 2, "prune": (0, 0, 1)}, "up to 2 counts"),
         ({"discount_fallback": (1.5,)}, "at most 1, 2 and 3"),
-        ({"vocab": ["a"], "limit_vocab_file": ["a"]}, "not both"),
+        ({"vocab": ["a"], "limit_vocab_file": ["a"]}, "only one of"),
         ({"vocab_pad": 9, "interpolate_unigrams": False}, "--vocab_pad"),
     ],
 )

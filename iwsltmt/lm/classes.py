@@ -1,0 +1,23 @@
+"""Word classes for a language model, which knows each class by its number in the class file."""
+
+import numpy as np
+
+from iwsltmt.core.arrays import Hashes
+from iwsltmt.core.vocabulary import Vocabulary, hash_words
+from iwsltmt.formats.text import TextSource
+from iwsltmt.formats.word_classes import _read_entries
+
+
+class WordClasses:
+    """The classes of a file from `iwsltmt cluster-words` or mkcls. `names` are their numbers."""
+
+    def __init__(self, source: TextSource) -> None:
+        listed = _read_entries(source)
+        numbers, classes = np.unique(list(listed.values()), return_inverse=True)
+        self.names = list(map(str, numbers.tolist()))
+        self._words = Vocabulary(listed)
+        self._hashes = hash_words([*self.names, "<unk>"])[np.append(classes, -1)]
+
+    def of(self, words: Hashes) -> Hashes:
+        """Return the hash of each word's class, or that of `<unk>` for a word that has none."""
+        return self._hashes[self._words.find_hashes(words)]
