@@ -12,6 +12,7 @@ import numpy as np
 
 from iwsltmt.core.arrays import (
     Array,
+    Bytes,
     Hashes,
     Integers,
     Offsets,
@@ -46,6 +47,13 @@ class _Counts(NamedTuple):
     user: Offsets
 
 
+class Matches(NamedTuple):
+    """Each candidate's statistics, and for each word a bit per order of the matches it begins."""
+
+    statistics: Integers
+    matched: Bytes
+
+
 def group_references(files: Sequence[Ragged]) -> References:
     """Group equally long reference files by sentence. An empty line is no reference."""
     together = concatenate(files)
@@ -56,13 +64,21 @@ def group_references(files: Sequence[Ragged]) -> References:
 
 def bleu_statistics(lists: NBest, references: References) -> Integers:
     """Return each candidate's statistics. Those of a sentence with no reference are zero."""
+    return match_ngrams(lists.starts, lists.words, references, ORDER).statistics
+
+
+def match_ngrams(
+    starts: Offsets, candidates: Ragged, references: References, orders: int
+) -> Matches:
+    """Match up to eight `orders`. Sentence `s` has candidates `starts[s]` up to `starts[s + 1]`."""
     words = np.diff(references.words.starts[references.starts])
-    sizes = np.array([table_size(ORDER * count) for count in words.tolist()], np.int64)
+    sizes = np.array([table_size(orders * count) for count in words.tolist()], np.int64)
     slots = int(sizes.max(initial=0))
     counts = _Counts._make(np.zeros(slots, kind) for kind in ("u8", "i4", "i4", "i8"))
-    statistics = np.zeros((lists.words.rows, STATISTICS), np.int32)
-    _count(lists.starts, lists.words, references, sizes, counts, statistics)
-    return statistics
+    statistics = np.zeros((candidates.rows, 2 * orders + 1), np.int32)
+    matches = Matches(statistics, np.zeros(len(candidates.values), np.uint8))
+    _count(starts, candidates, references, sizes, counts, matches)
+    return matches
 
 
 @kernel
@@ -92,10 +108,10 @@ def _use(counts: _Counts, slot: int, user: int) -> int:
 
 
 @inline
-def _add_reference(counts: _Counts, keys: Hashes, words: WordIds, user: int) -> None:
+def _add_reference(counts: _Counts, keys: Hashes, words: WordIds, user: int, orders: int) -> None:
     for begin in range(len(words)):
         key = np.uint64(0)
-        for position in range(begin, min(begin + ORDER, len(words))):
+        for position in range(begin, min(begin + orders, len(words))):
             key = mix(key, words[position])
             slot = find_slot(keys, key)
             earlier = counts.allowed[slot] if keys[slot] else 0
@@ -103,17 +119,22 @@ def _add_reference(counts: _Counts, keys: Hashes, words: WordIds, user: int) -> 
 
 
 @inline
-def _match(counts: _Counts, keys: Hashes, words: WordIds, user: int, row: Integers) -> None:
+def _match(
+    counts: _Counts, keys: Hashes, words: WordIds, user: int, row: Integers, matched: Bytes
+) -> None:
+    orders = len(row) // 2
     for begin in range(len(words)):
         key = np.uint64(0)
-        for order in range(min(ORDER, len(words) - begin)):
+        for order in range(min(orders, len(words) - begin)):
             key = mix(key, words[begin + order])
             slot = find_slot(keys, key)
             if not keys[slot]:
                 break
-            row[order] += _use(counts, slot, user) <= counts.allowed[slot]
-    for order in range(ORDER):
-        row[ORDER + order] = max(len(words) - order, 0)
+            is_match = _use(counts, slot, user) <= counts.allowed[slot]
+            row[order] += is_match
+            matched[begin] |= is_match << order
+    for order in range(orders):
+        row[orders + order] = max(len(words) - order, 0)
 
 
 @inline
@@ -134,16 +155,19 @@ def _count(
     references: References,
     sizes: Offsets,
     counts: _Counts,
-    statistics: Integers,
+    matches: Matches,
 ) -> None:
+    statistics, matched = matches
+    orders = statistics.shape[1] // 2
     for sentence in range(len(starts) - 1):
         first, stop = references.starts[sentence], references.starts[sentence + 1]
         keys, (text, cuts) = counts.keys[: sizes[sentence]], references.words
         for slot in range(len(keys)):
             keys[slot] = 0
         for row in range(first, stop):
-            _add_reference(counts, keys, text[cuts[row] : cuts[row + 1]], -1 - row)
+            _add_reference(counts, keys, text[cuts[row] : cuts[row + 1]], -1 - row, orders)
         for row in range(starts[sentence], starts[sentence + 1] if first < stop else 0):
-            words = candidates.values[candidates.starts[row] : candidates.starts[row + 1]]
-            _match(counts, keys, words, 1 + row, statistics[row])
-            statistics[row, REFERENCE_LENGTH] = _closest_length(cuts[first : stop + 1], len(words))
+            begin, end = candidates.starts[row], candidates.starts[row + 1]
+            words = candidates.values[begin:end]
+            _match(counts, keys, words, 1 + row, statistics[row], matched[begin:end])
+            statistics[row, 2 * orders] = _closest_length(cuts[first : stop + 1], len(words))

@@ -12,11 +12,14 @@ SEED = 12345
 
 
 def resample(statistics: Doubles, value: Callable[[Sequence[float]], float]) -> Doubles:
-    """Return a metric's value on each draw of lines. The draws are the same in every call."""
-    lines = len(statistics)
+    """Return a metric's value by output and draw, from its statistics by output and line.
+
+    The draws are the same in every call.
+    """
+    lines = statistics.shape[1]
     generator = np.random.default_rng(SEED)
     draws = (np.bincount(generator.choice(lines, lines), minlength=lines) for _ in range(SAMPLES))
-    return np.array([value((times @ statistics).tolist()) for times in draws])
+    return np.array([list(map(value, (times @ statistics).tolist())) for times in draws]).T
 
 
 def interval(values: Doubles) -> float:

@@ -1,9 +1,13 @@
 """METEOR (Banerjee and Lavie 2005) with exact and stem matching, aligned as NLTK aligns."""
 
-from collections import defaultdict
-
+import numpy as np
 import snowballstemmer
 
+from iwsltmt.core.arrays import Doubles, Flags, Offsets, Ragged, WordIds
+from iwsltmt.core.jit import inline, kernel
+from iwsltmt.core.vocabulary import Vocabulary
+from iwsltmt.metrics.bleu import References
+from iwsltmt.metrics.pairs import pair_up
 from iwsltmt.text.languages import primary_code
 from iwsltmt.text.memo import Memo
 
@@ -52,34 +56,55 @@ _STEMMERS = {
 class Meteor:
     """Scores lines of one language. `stemmer` names its Snowball algorithm, if there is one."""
 
-    def __init__(self, lang: str) -> None:
+    def __init__(self, lang: str, vocabulary: Vocabulary) -> None:
         code = primary_code(lang)
         self.stemmer = next((name for name in _STEMMERS if code in _STEMMERS[name].split()), None)
         self._stems = Memo(snowballstemmer.stemmer(self.stemmer).stemWord if self.stemmer else str)
+        self._vocabulary = vocabulary
 
-    def statistics(self, output: list[str], references: list[list[str]]) -> list[float]:
-        """Return a line's score against its best reference, and 1 to count the line."""
-        return [max(self._score(output, reference) for reference in references), 1]
-
-    def _score(self, output: list[str], reference: list[str]) -> float:
-        links: dict[int, int] = {}
-        _link_equal_words(output, reference, links)
-        stem = self._stems.__getitem__
-        _link_equal_words(list(map(stem, output)), list(map(stem, reference)), links)
-        if not links:
-            return 0.0
-        length = _PRECISION_SHARE * len(output) + (1 - _PRECISION_SHARE) * len(reference)
-        chunks = sum(links.get(i - 1) != j - 1 for i, j in links.items())
-        return len(links) / length * (1 - _MAX_PENALTY * (chunks / len(links)) ** _PENALTY_POWER)
+    def statistics(self, output: Ragged, references: References) -> Doubles:
+        """Return each line's score against its best reference, and 1 to count the line."""
+        pairs = pair_up(output, references)
+        stems = Vocabulary().add(map(self._stems.__getitem__, self._vocabulary.words()))
+        links = np.full(len(pairs.outputs.values), -1)
+        taken = np.zeros(len(pairs.references.values), np.bool_)
+        for forms in (np.arange(len(stems), dtype=np.int32), stems):
+            _link_equal_forms(pairs.outputs, pairs.references, forms, links, taken)
+        scores = _scores(pairs.outputs.starts, pairs.references.starts, links)
+        return pairs.least([scores, np.ones(len(scores))], -scores)
 
 
-def _link_equal_words(output: list[str], reference: list[str], links: dict[int, int]) -> None:
-    """Link each free output word, last first, to the last free reference word that equals it."""
-    taken = set(links.values())
-    free = defaultdict(list)
-    for j, word in enumerate(reference):
-        if j not in taken:
-            free[word].append(j)
-    for i in reversed(range(len(output))):
-        if i not in links and free[output[i]]:
-            links[i] = free[output[i]].pop()
+@kernel
+def _link_equal_forms(
+    outputs: Ragged, references: Ragged, forms: WordIds, links: Offsets, taken: Flags
+) -> None:
+    """Link each free output word, last first, to the last free reference word of its form."""
+    for pair in range(len(outputs.starts) - 1):
+        for word in range(outputs.starts[pair + 1] - 1, outputs.starts[pair] - 1, -1):
+            other, form = references.starts[pair + 1] - 1, forms[outputs.values[word]]
+            while links[word] < 0 and other >= references.starts[pair]:
+                if not taken[other] and forms[references.values[other]] == form:
+                    links[word], taken[other] = other, True
+                other -= 1
+
+
+@kernel
+def _scores(output_starts: Offsets, reference_starts: Offsets, links: Offsets) -> Doubles:
+    scores = np.empty(len(output_starts) - 1)
+    for pair in range(len(scores)):
+        own = links[output_starts[pair] : output_starts[pair + 1]]
+        scores[pair] = _score(own, reference_starts[pair + 1] - reference_starts[pair])
+    return scores
+
+
+@inline
+def _score(links: Offsets, reference_length: int) -> float:
+    linked = chunks = 0
+    for word in range(len(links)):
+        if links[word] >= 0:
+            linked += 1
+            chunks += word == 0 or links[word - 1] < 0 or links[word - 1] != links[word] - 1
+    if not linked:
+        return 0.0
+    length = _PRECISION_SHARE * len(links) + (1 - _PRECISION_SHARE) * reference_length
+    return linked / length * (1 - _MAX_PENALTY * (chunks / linked) ** _PENALTY_POWER)

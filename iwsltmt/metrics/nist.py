@@ -5,8 +5,15 @@ for the same orders, and the mean length of its references.
 """
 
 import math
-from collections import Counter
-from collections.abc import Iterable, Iterator, Sequence
+from collections.abc import Sequence
+
+import numpy as np
+
+from iwsltmt.core.arrays import Doubles, Hashes, Offsets, Ragged
+from iwsltmt.core.hashing import mix
+from iwsltmt.core.jit import kernel
+from iwsltmt.metrics.bleu import References, match_ngrams
+from iwsltmt.metrics.pairs import mean_lengths
 
 ORDER = 5
 
@@ -14,29 +21,22 @@ ORDER = 5
 _BETA = math.log(0.5) / math.log(1.5) ** 2
 
 
-class Nist:
-    """Weighs n-grams by how surprising they are in all the references of a test set."""
-
-    def __init__(self, references: Iterable[list[str]]) -> None:
-        self._counts = Counter[tuple[str, ...]]()
-        for words in references:
-            self._counts.update(_ngrams(words))
-            self._counts[()] += len(words)
-
-    def statistics(self, output: list[str], references: list[list[str]]) -> list[float]:
-        allowed = Counter[tuple[str, ...]]()
-        for words in references:
-            allowed |= Counter(_ngrams(words))
-        information = [0.0] * ORDER
-        for ngram, count in (Counter(_ngrams(output)) & allowed).items():
-            information[len(ngram) - 1] += count * self._information(ngram)
-        totals = [max(len(output) - order, 0) for order in range(ORDER)]
-        return [*information, *totals, sum(map(len, references)) / len(references)]
-
-    def _information(self, ngram: tuple[str, ...]) -> float:
+def nist_statistics(output: Ragged, references: References, zero: int) -> Doubles:
+    """Weigh matches by how surprising they are in all the references. `zero` is the id of `0`."""
+    found = match_ngrams(np.arange(output.rows + 1), output, references, ORDER)
+    lines = np.repeat(np.arange(output.rows), output.lengths())
+    contexts = np.full(len(lines), words := len(references.words.values))
+    information = []
+    for order, (ngrams, known) in enumerate(
+        zip(_ngram_hashes(output), _ngram_hashes(references.words), strict=True)
+    ):
+        counts, matched = _occurrences(ngrams, known), (found.matched >> order & 1) == 1
+        bits = np.log2(contexts[matched] / counts[matched])
+        information.append(np.bincount(lines[matched], bits, output.rows))
         # The string "0" is false in Perl, so mteval takes that context for none.
-        context = () if ngram[:-1] == ("0",) else ngram[:-1]
-        return math.log2(self._counts[context] / self._counts[ngram])
+        contexts = counts if order else np.where(output.values == zero, words, counts)
+    totals = found.statistics[:, ORDER : 2 * ORDER]
+    return np.column_stack([*information, totals, mean_lengths(references)])
 
 
 def nist(sums: Sequence[float]) -> float:
@@ -48,6 +48,20 @@ def nist(sums: Sequence[float]) -> float:
     return penalty * sum(sums[order] / max(sums[ORDER + order], 1) for order in range(ORDER))
 
 
-def _ngrams(words: list[str]) -> Iterator[tuple[str, ...]]:
-    for order in range(1, ORDER + 1):
-        yield from zip(*(words[start:] for start in range(order)), strict=False)
+def _occurrences(wanted: Hashes, among: Hashes) -> Offsets:
+    among, (distinct, places) = np.sort(among), np.unique(wanted, return_inverse=True)
+    return (among.searchsorted(distinct, "right") - among.searchsorted(distinct))[places]
+
+
+@kernel
+def _ngram_hashes(text: Ragged) -> Hashes:
+    """Return by order the n-gram that begins at each word, or 0 where the line ends first."""
+    hashes = np.empty((ORDER, len(text.values)), np.uint64)
+    for line in range(len(text.starts) - 1):
+        end = text.starts[line + 1]
+        for begin in range(text.starts[line], end):
+            key = np.uint64(0)
+            for order in range(ORDER):
+                key = mix(key, text.values[begin + order]) if begin + order < end else np.uint64(0)
+                hashes[order, begin] = key
+    return hashes

@@ -10,11 +10,10 @@ import regex
 
 from iwsltmt.core.arrays import Doubles
 from iwsltmt.core.errors import FormatError, UserError
-from iwsltmt.core.processes import process_map
 from iwsltmt.core.progress import progress
 from iwsltmt.formats.text import TextSource, name_of, read_lines, require_equal_lengths
 from iwsltmt.metrics import bootstrap
-from iwsltmt.metrics.catalog import Metric, Settings, make_metric
+from iwsltmt.metrics.catalog import Catalog, Metric, Settings
 from iwsltmt.metrics.choices import (
     CASE_AND_PUNCTUATION,
     CONDITIONS,
@@ -25,10 +24,9 @@ from iwsltmt.text.casing import lower
 from iwsltmt.text.languages import find_language, primary_code
 from iwsltmt.text.tokenizer import UNSPACED
 
-#: TER's search takes minutes on a line that is much longer.
+#: The time that TER and METEOR take grows with the square of a line's length.
 MAX_LINE_WORDS = 1000
 
-_LINES_PER_TASK = 50
 _UNSPACED_LETTER = regex.compile(UNSPACED, regex.V1)
 _SPACED_WORD = regex.compile(rf"[\p{{L}}--{UNSPACED}]+", regex.V1)
 #: Not the signs that are read as words, nor those inside `don't`, `3.5` and `10:30`.
@@ -78,8 +76,7 @@ def compare(
 
     `lang` picks the tokenizer and the stemmer; without it the references' script picks the first,
     and stems are English. `condition` is `case+punc` or `no_case+no_punc`. An empty reference is
-    ignored for its line, and a line with no reference at all is left out. Several `threads` are
-    forked processes.
+    ignored for its line, and a line with no reference at all is left out.
     """
     _check_choices(metrics, condition, lowercase)
     bare = condition == NO_CASE_OR_PUNCTUATION
@@ -90,9 +87,9 @@ def compare(
     outputs, groups = _group_references(texts, len(references), name_of(references[0]))
     tokenizer = _choose_tokenizer(lang, groups)
     lang = lang or ("en" if tokenizer == "13a" else "und")
-    settings = Settings(lang, tokenizer, lowercase or bare, condition is not None)
-    chosen = {name: make_metric(name, settings, groups) for name in metrics}
-    statistics = _count(list(chosen.values()), outputs, groups, threads)
+    settings = Settings(lang, tokenizer, lowercase or bare, condition is not None, threads)
+    chosen = dict(zip(metrics, map(Catalog(groups, settings).metric, metrics), strict=True))
+    statistics = _count(list(chosen.values()), outputs)
     notes = f"|condition:{condition}" if condition else ""
     notes += f"|bs:{bootstrap.SAMPLES}|seed:{bootstrap.SEED}" if len(outputs) > 1 else ""
     by_metric = [
@@ -166,34 +163,21 @@ def _choose_tokenizer(lang: str | None, references: list[list[str]]) -> str:
     return tokenizer
 
 
-def _count(
-    metrics: list[Metric], outputs: list[list[str]], groups: list[list[str]], threads: int | None
-) -> list[Doubles]:
-    """Return each metric's statistics, by output and line."""
-
-    def count_lines(first: int) -> list[Doubles]:
-        part = slice(first, first + _LINES_PER_TASK)
-        return [
-            np.array(
-                [list(map(metric.statistics, lines[part], groups[part])) for lines in outputs],
-                np.float64,
-            )
-            for metric in metrics
-        ]
-
-    parts = []
-    with progress("scoring", len(groups)) as advance:
-        for part in process_map(count_lines, range(0, len(groups), _LINES_PER_TASK), threads):
-            parts.append(part)
-            advance(part[0].shape[1])
-    return [np.concatenate(pieces, axis=1) for pieces in zip(*parts, strict=True)]
+def _count(metrics: list[Metric], outputs: list[list[str]]) -> list[list[Doubles]]:
+    """Return the statistics of each line, by metric and output."""
+    statistics = []
+    with progress("scoring", len(metrics), "metrics") as advance:
+        for metric in metrics:
+            statistics.append(list(map(metric.statistics, outputs)))
+            advance(1)
+    return statistics
 
 
-def _evaluate(metric: Metric, statistics: Doubles) -> list[Score]:
+def _evaluate(metric: Metric, statistics: list[Doubles]) -> list[Score]:
     values = [metric.value(lines.sum(axis=0).tolist()) for lines in statistics]
     if len(values) == 1:
         return [Score(values[0], metric.signature)]
-    samples = [bootstrap.resample(lines, metric.value) for lines in statistics]
+    samples = bootstrap.resample(np.array(statistics), metric.value)
     return [
         Score(
             value,
