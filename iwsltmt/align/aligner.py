@@ -15,6 +15,7 @@ from iwsltmt.align.bitext import (
 )
 from iwsltmt.align.choices import DEFAULT_MODEL, MODELS, POSTERIOR, SYMMETRIZATIONS, require_choice
 from iwsltmt.align.decoding import choose_links, link_posteriors
+from iwsltmt.align.grid import Grids
 from iwsltmt.align.languages import ClassFiles, describe_languages
 from iwsltmt.align.lexicon import look_up
 from iwsltmt.align.saving import Parameters, load_parameters, save_parameters
@@ -147,6 +148,15 @@ class Aligner:
                 yield part
                 done(part.links.rows)
 
+    def score_corpus(self, source: Corpus, target: Corpus) -> Doubles:
+        """Return just the `scores` of `Alignments`, on the calling thread."""
+        sides = (
+            renumbered(source, self._parameters.source),
+            renumbered(target, self._parameters.target),
+        )
+        scores = [self._expect(batch)[1] for batch in alignable(*sides).batches()]
+        return np.concatenate([np.empty((0, 2)), *scores])
+
     def _encode(self, source: str, target: str) -> Bitext:
         sources = self._parameters.source.find(split_tokens(source))
         targets = self._parameters.target.find(split_tokens(target))
@@ -154,10 +164,15 @@ class Aligner:
         report_overlong(*sides)
         return alignable(*sides)
 
-    def _align_batch(self, batch: Bitext, symmetrize: str) -> Alignments:
+    def _expect(self, batch: Bitext) -> tuple[Grids, Doubles]:
+        """Return a batch's link posteriors and scores."""
         grids, _ = look_up(self._parameters.lexicon, batch)
         directions = zip(self._parameters.models, grids, strict=True)
         scores = np.stack([model.expect(grid)[0] for model, grid in directions], axis=1)
         scores[batch.source.lengths() == 0] = -np.inf
+        return grids, scores
+
+    def _align_batch(self, batch: Bitext, symmetrize: str) -> Alignments:
+        grids, scores = self._expect(batch)
         links = choose_links(grids, symmetrize)
         return Alignments(links, link_posteriors(grids, links), scores)
