@@ -16,6 +16,7 @@ from collections.abc import Callable
 from pathlib import Path
 from typing import Any
 
+import llvmlite.binding as llvm
 import numba
 import numpy as np
 from numba.core import caching, compiler, runtime, serialize
@@ -50,11 +51,10 @@ class KernelCache(caching.NullCache):
         name = self._name(signature, context.codegen())
         for folder in cache_folders():
             try:
-                _, stored = pickle.loads((folder / name).read_bytes())
+                symbols, stored = pickle.loads((folder / name).read_bytes())
             except (OSError, EOFError, pickle.UnpicklingError):
                 continue
-            runtime.rtsys.initialize(context)
-            return compiler.CompileResult._rebuild(context, *stored)
+            return _rebuild(context, symbols, *stored)
         _writable_folder()
         return None
 
@@ -69,6 +69,17 @@ class KernelCache(caching.NullCache):
         path = folder / self._name(signature, result.codegen)
         with contextlib.suppress(OSError), atomic_output(path, at_once=True) as file:
             file.write(serialize.dumps((symbols, stored)))
+
+
+def _rebuild(context: Any, symbols: set[str], library: Any, *details: Any) -> Any:
+    """Load machine code. Its bitcode, slow to read, waits until a new kernel is to call it."""
+    name, kind, (machine_code, bitcode) = library
+    runtime.rtsys.initialize(context)
+    context.codegen()._engine._defined_symbols |= symbols
+    bare = name, kind, (machine_code, llvm.parse_assembly("").as_bitcode())
+    result = compiler.CompileResult._rebuild(context, bare, *details)
+    result.library._get_module_for_linking = functools.cache(lambda: llvm.parse_bitcode(bitcode))
+    return result
 
 
 @functools.cache
