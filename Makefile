@@ -14,7 +14,6 @@ help:
 install: .venv/installed
 
 demo: .venv/installed
-	@echo "The first run also compiles the kernels, which takes about a minute."
 	bin/iwsltmt recipe baseline DATA=data/sample SRC=it TGT=en WORK=work/demo -j 2
 	echo 'Dove si trova la stazione?' | bin/iwsltmt translate --system work/demo/system
 	@echo "The sample is model-written and formulaic, so its score says nothing about quality."
@@ -35,6 +34,7 @@ bench: .venv/installed-dev
 	@sh bin/check-tools "$(PYTHON)" "$(CXX)"
 	$(PYTHON) -m venv .venv
 	$(BIN)/python -m pip install --quiet --editable .
+	$(BIN)/python -m compileall -q iwsltmt
 	@touch $@
 
 .venv/installed-dev: .venv/installed

@@ -11,7 +11,7 @@ export PATH := $(CURDIR)/settings/bin:$(PATH)
 .SUFFIXES:
 MAKEFLAGS += --no-builtin-rules
 
-include steps.mk
+include running.mk steps.mk
 
 else
 

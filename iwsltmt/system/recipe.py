@@ -7,6 +7,7 @@ so Make redoes just what depends on it.
 
 import contextlib
 import fcntl
+import json
 import logging
 import os
 import re
@@ -17,6 +18,10 @@ import sys
 from collections.abc import Iterator, Mapping, Sequence
 from pathlib import Path
 
+from iwsltmt.cluster import step
+from iwsltmt.cluster.jobs import cancel_leftovers
+from iwsltmt.cluster.shards import python_running
+from iwsltmt.cluster.slurm import require_slurm
 from iwsltmt.core.errors import FormatError, UserError
 from iwsltmt.core.files import PathLike
 from iwsltmt.formats.text import read_blocks, require_equal_lengths, write_lines
@@ -25,6 +30,8 @@ from iwsltmt.system.variables import LATTICE_INPUTS, VARIABLES, check_variables
 _PACKAGE = Path(__file__).parents[1]
 #: Installed, the recipes are inside the package; in a checkout, beside it.
 RECIPES = _PACKAGE / "recipes" if (_PACKAGE / "recipes").is_dir() else _PACKAGE.parent / "recipes"
+#: In WORK, what the last run was asked to do.
+COMMAND = "settings/command.json"
 _COMPRESSED = ("", ".gz", ".bz2", ".xz", ".zst")
 
 
@@ -45,8 +52,12 @@ def recipe_command(
     folder, variables = _find_recipe(recipe), check_variables(given)
     if shutil.which("make") is None:
         raise UserError("recipes need GNU Make; install it, as with `apt install make`")
+    if variables["CLUSTER"]:
+        require_slurm()
     inputs, work = _find_inputs(variables), Path(variables["WORK"])
     with _locked(work):
+        (work / step.LOGS).mkdir(exist_ok=True)
+        cancel_leftovers(work / step.LOGS)
         _link_inputs(
             work / "inputs",
             {name: path for group in inputs.values() for name, path in group.items()},
@@ -59,7 +70,9 @@ def recipe_command(
         }
         for name, value in (plain | described).items():
             _write_if_changed(work / "settings" / name, repr(value))
-        _write_launcher(work / "settings" / "bin" / "iwsltmt")
+        _write_if_changed(work / COMMAND, _command(folder, variables))
+        _write_launcher(work / "settings/bin/iwsltmt", python_running("import iwsltmt.__main__"))
+        _write_launcher(work / "settings/bin/step", [sys.executable, "-I", "-S", step.__file__])
         yield [
             "make", "--no-print-directory", "-C", str(work), "-I", str(folder), "-I", str(RECIPES),
             "-f", str(folder / "Makefile"), "IN_WORK=yes",
@@ -67,12 +80,15 @@ def recipe_command(
         ]  # fmt: skip
 
 
-def _write_launcher(path: Path) -> None:
-    """Write a script that runs this very copy of iwsltmt."""
-    program = f"import sys; sys.path.append({str(_PACKAGE.parent)!r}); import iwsltmt.__main__"
-    write_lines(
-        path, ["#!/bin/sh", f'exec {shlex.join([sys.executable, "-P", "-c", program])} "$@"']
-    )
+def _command(folder: Path, variables: Mapping[str, str]) -> str:
+    """Return what `COMMAND` holds: the recipe and the variables that were given, as JSON."""
+    recipe = folder.name if folder.resolve().parent == RECIPES.resolve() else str(folder)
+    given = {name: value for name, value in variables.items() if value}
+    return json.dumps({"format": 1, "recipe": recipe, "variables": given})
+
+
+def _write_launcher(path: Path, command: Sequence[str]) -> None:
+    write_lines(path, ["#!/bin/sh", f'exec {shlex.join(command)} "$@"'])
     path.chmod(0o755)
 
 

@@ -75,6 +75,9 @@ VARIABLES = {
         "N", "Threads for each step. Results are the same for any.", "[1-9][0-9]{0,3}"
     ),
     "POOL": Variable("STEM", "More raw pairs to select from, in STEM.SRC and STEM.TGT."),
+    "CLUSTER": Variable("slurm", "Runs each step as a job on a cluster.", "slurm"),
+    "MEMORY": Variable("SIZE", "Memory for each job, such as 500M or 8G.", "[1-9][0-9]{0,6}[MGT]"),
+    "SHARDS": Variable("N", "Jobs that share each decoding on a cluster.", "[1-9][0-9]{0,2}"),
     "LM": Variable("FILE", "Your own language model, over the tokens of WORK/tokens."),
     "ALIGNMENT": Variable("FILE", "Your own word links for WORK/tokens/train.*."),
     "TREEBANK": Variable("FILE", "CoNLL-U trees of the source language, to train a parser on."),

@@ -16,9 +16,9 @@ BASELINE = Path(__file__).parents[2] / "recipes" / "baseline"
 
 def contents(work):
     """Return the files that a run made, with the folder's own name taken out of the inis."""
-    made = (
-        p for p in work.rglob("*") if p.is_file() and p.relative_to(work).parts[0] != "settings"
-    )
+    about_the_run = ("settings", "logs", "report.html")
+    files = (path for path in work.rglob("*") if path.is_file())
+    made = (path for path in files if path.relative_to(work).parts[0] not in about_the_run)
     return {str(p.relative_to(work)): p.read_bytes().replace(bytes(work), b"WORK") for p in made}
 
 

@@ -1,0 +1,1 @@
+"""Running the steps of recipes: here or as Slurm jobs, timed, and in shards."""
