@@ -26,6 +26,10 @@ from iwsltmt.formats.text import Block, name_of, read_blocks
 
 #: What stands for the logarithm of 0, by SRILM's custom.
 LOG_ZERO = -99.0
+#: A logarithm below minus this is taken for that of 0. Sums of larger ones could overflow.
+MAX_LOGARITHM = 1e6
+#: The most n-grams of one order that a header may promise.
+MAX_NGRAMS = 10**10
 
 _MAX_NGRAMS_PER_BYTE = 16  # Far more than any compression achieves.
 _MAX_PREAMBLE_LINES = 1000
@@ -61,6 +65,8 @@ class ArpaReader:
         while match := _COUNT.fullmatch(self._next_line() or ""):
             if int(match[1]) != len(self.counts) + 1:
                 break
+            if int(match[2]) > MAX_NGRAMS:
+                raise self._unexpected(f"at most {MAX_NGRAMS} n-grams of an order")
             self.counts.append(int(match[2]))
         if not self.counts or match:
             raise self._unexpected(f"ngram {len(self.counts) + 1}=COUNT")
@@ -206,11 +212,11 @@ def _field(data: Bytes, at: int) -> tuple[int, int]:
 
 @inline
 def _parse_logarithm(data: Bytes, begin: int, end: int) -> float:
-    """Return a number that is finite in single precision, or NaN."""
+    """Return a number within ±MAX_LOGARITHM, or NaN."""
     value = parse_float(data, begin, end)
-    if value < -1e38:
+    if value < -MAX_LOGARITHM:
         return LOG_ZERO
-    return value if value < 1e38 else math.nan
+    return value if value <= MAX_LOGARITHM else math.nan
 
 
 @kernel

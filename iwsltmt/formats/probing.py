@@ -30,8 +30,8 @@ MAGIC = b"mmap lm http://kheafield.com/code format version"
 #: The cell of a backoff of -0.0.
 NO_EXTENSION = 0x80000000
 
-_SANITY = struct.pack("<56s3f3IQ", MAGIC + b" 5\n", 0, 1, -0.5, 1, 0xFFFFFFFF, 0, 1)
-_PARAMETERS = struct.Struct("<B3xfIB3xI")  # Order, multiplier, type, has words, search version.
+SANITY = struct.pack("<56s3f3IQ", MAGIC + b" 5\n", 0, 1, -0.5, 1, 0xFFFFFFFF, 0, 1)
+PARAMETERS = struct.Struct("<B3xfIB3xI")  # Order, multiplier, type, has words, search version.
 _MULTIPLIER = 1.5
 
 
@@ -56,8 +56,8 @@ class OtherBinary(FormatError):
 
 def header_bytes(counts: Sequence[int], multiplier: float = _MULTIPLIER) -> bytes:
     """Return the start of a file with `counts[n - 1]` n-grams of each order."""
-    parameters = _PARAMETERS.pack(len(counts), multiplier, 0, True, 0)
-    return _SANITY + parameters + struct.pack(f"<{len(counts)}Q4x", *counts)
+    parameters = PARAMETERS.pack(len(counts), multiplier, 0, True, 0)
+    return SANITY + parameters + struct.pack(f"<{len(counts)}Q4x", *counts)
 
 
 def stored_spellings(vocabulary: Vocabulary) -> Bytes:
@@ -76,7 +76,8 @@ def layout(counts: Sequence[int], multiplier: float = _MULTIPLIER) -> tuple[Offs
     return len(header_bytes(counts)) // 4 + 2 + offsets(sizes), np.array(buckets, np.uint64)
 
 
-def _view(data: Bytes, first: Offsets, buckets: Hashes) -> ProbingModel:
+def view_model(data: Bytes, first: Offsets, buckets: Hashes) -> ProbingModel:
+    """Return the model whose file is `data`, given its `layout`."""
     cells = data[: 4 * first[-1]].view(np.uint32)
     spellings = data[4 * first[-1] :]
     return ProbingModel(len(buckets) - 1, cells, cells.view(np.float32), first, buckets, spellings)
@@ -88,18 +89,18 @@ def empty_model(counts: Sequence[int], multiplier: float = _MULTIPLIER) -> Probi
     header = header_bytes(counts, multiplier)
     data = np.zeros(4 * first[-1], np.uint8)
     data[: len(header)] = np.frombuffer(header, np.uint8)
-    return _view(data, first, buckets)
+    return view_model(data, first, buckets)
 
 
 def map_model(path: PathLike) -> ProbingModel:
     """Map a probing binary. Its tables are not read; lookups stay in bounds whatever they hold."""
     data = map_file(path)
     try:
-        order, multiplier, kind, has_words, _ = _PARAMETERS.unpack_from(data, len(_SANITY))
-        counts = struct.unpack_from(f"<{order}Q", data, len(_SANITY) + _PARAMETERS.size)
+        order, multiplier, kind, has_words, _ = PARAMETERS.unpack_from(data, len(SANITY))
+        counts = struct.unpack_from(f"<{order}Q", data, len(SANITY) + PARAMETERS.size)
     except struct.error as error:
         raise damaged(path, "no whole header") from error
-    if data[: len(_SANITY)] != _SANITY:
+    if data[: len(SANITY)] != SANITY:
         raise damaged(path, "expected the header of KenLM's format version 5")
     if 1 <= kind <= 5:
         found = "a KenLM trie" if kind > 1 else "a KenLM binary with rest costs"
@@ -115,7 +116,7 @@ def map_model(path: PathLike) -> ProbingModel:
     first, buckets = layout(counts, multiplier)
     if len(data) < 4 * first[-1]:
         raise damaged(path, f"{len(data)} bytes instead of {4 * first[-1]} or more")
-    model = _view(np.frombuffer(data, np.uint8), first, buckets)
+    model = view_model(np.frombuffer(data, np.uint8), first, buckets)
     words, spelt = model.cells[first[0] - 1], np.count_nonzero(model.spellings == 0)
     if not 3 <= words <= buckets[1] or (has_words and spelt != words):
         raise damaged(path, f"{spelt} of {words} words")

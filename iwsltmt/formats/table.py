@@ -65,7 +65,7 @@ def save_table(table: Table, path: PathLike) -> None:
 
 
 def map_table(path: PathLike) -> Table:
-    """Map a saved table. To start at once, this checks only shapes; a lookup checks its entries."""
+    """Map a saved table. Here only its shapes are checked; a lookup checks its entries."""
     settings, arrays = read_archive(path, KIND, VERSION)
     if {name: (array.dtype, array.ndim) for name, array in arrays.items()} != _ARRAYS:
         raise damaged(path, "unexpected arrays")
