@@ -8,11 +8,14 @@ from pathlib import Path
 import pytest
 from hypothesis import settings
 
+from iwsltmt.core.cache_folders import cache_folder
+
 ROOT = Path(__file__).parents[1]
 SHARED_DATA = ROOT.parent / "shared" / "data"
 
 os.environ.setdefault("NUMBA_BOUNDSCHECK", "1")
 os.environ["IWSLTMT_PYTHON"] = sys.executable
+cache_folder().mkdir(parents=True, exist_ok=True)  # Or the first command says that it compiles.
 
 # No deadline, because the first call compiles.
 settings.register_profile("seeded", derandomize=True, deadline=None, database=None, max_examples=60)

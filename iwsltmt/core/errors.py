@@ -1,8 +1,16 @@
 """The exceptions that a user's mistake raises. Commands print them as one line."""
 
+import re
+
+_CONTROL = re.compile("[\0-\x08\x0b-\x1f\x7f-\x9f\u2028\u2029]")
+_LONGEST_MESSAGE = 2000
+
 
 class UserError(Exception):
     """A mistake that the user can put right. The message says how."""
+
+    def __str__(self) -> str:
+        return _readable(super().__str__())
 
 
 class FormatError(UserError):
@@ -13,4 +21,11 @@ class FormatError(UserError):
 
     def __str__(self) -> str:
         name, line, problem = self.args
-        return f"{name}: {problem}" if line is None else f"{name}:{line}: {problem}"
+        return _readable(f"{name}: {problem}" if line is None else f"{name}:{line}: {problem}")
+
+
+def _readable(message: str) -> str:
+    """Messages quote the input, which may be endless or hold codes that steer a terminal."""
+    if len(message) > _LONGEST_MESSAGE:
+        message = f"{message[:300]} ... {message[-300:]}"
+    return _CONTROL.sub(lambda control: ascii(control[0])[1:-1], message)

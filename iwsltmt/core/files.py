@@ -43,7 +43,11 @@ def atomic_output(path: PathLike, at_once: bool = False) -> Iterator[BinaryIO]:
     file also waits for an enclosing `all_or_nothing`.
     """
     name = os.fspath(path)
-    if name == "-":
+    if name == "-" and isinstance(sys.stdout.buffer, io.FileIO):
+        # Under PYTHONUNBUFFERED, a write to a disk that fills up would stop short with no error.
+        with open(sys.stdout.fileno(), "wb", closefd=False) as stream:
+            yield stream
+    elif name == "-":
         yield sys.stdout.buffer
         sys.stdout.buffer.flush()
     elif is_stream(name):

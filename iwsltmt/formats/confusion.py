@@ -5,21 +5,27 @@ from collections.abc import Iterable, Iterator
 
 import numpy as np
 
-from iwsltmt.core.arrays import Doubles, Offsets, Ragged, offsets
+from iwsltmt.core.arrays import Ragged, offsets
 from iwsltmt.core.errors import UserError
 from iwsltmt.core.jit import kernel
 from iwsltmt.core.vocabulary import Vocabulary
-from iwsltmt.formats.lattices import EMPTY, EMPTY_WORD, Lattices, arc_words, with_log_scores
+from iwsltmt.formats.lattices import (
+    EMPTY,
+    EMPTY_WORD,
+    MAX_LATTICE_BYTES,
+    MAX_SCORE,
+    Lattices,
+    arc_words,
+    with_log_scores,
+)
 from iwsltmt.formats.numbers import (
     MAX_NUMBER_BYTES,
-    parse_float,
     write_byte,
     write_float,
     write_word,
 )
-from iwsltmt.formats.plf import MAX_SCORE
-from iwsltmt.formats.text import MAX_LINE_BYTES, Block
-from iwsltmt.formats.tokens import Tokens, find_tokens
+from iwsltmt.formats.text import Block
+from iwsltmt.formats.tokens import find_tokens, token_values
 
 _UP_TO_LAST_BLANK = re.compile(rb"(?s:.*\n)?[^\S\n]*\n")
 
@@ -28,15 +34,15 @@ def whole_networks(blocks: Iterable[Block]) -> Iterator[Block]:
     """Cut blocks anew, so that each ends with a network's blank line. The last may lack its own."""
     rest = None
     for block in blocks:
+        end = found.end() if (found := _UP_TO_LAST_BLANK.match(block.data)) else 0
         if rest:
-            block = rest._replace(data=rest.data + block.data)
-        whole = found[0] if (found := _UP_TO_LAST_BLANK.match(block.data)) else b""
-        if whole:
-            yield block._replace(data=whole)
-        data = block.data[len(whole) :]
-        rest = Block(data, block.name, block.first_line + whole.count(b"\n")) if data else None
-        if rest and len(data) > MAX_LINE_BYTES:
-            raise rest.error(0, "this network has no end; put a blank line after each sentence")
+            block, end = rest._replace(data=rest.data + block.data), end and end + len(rest.data)
+        if end:
+            yield block._replace(data=block.data[:end])
+        rest = block.after(end) if end < len(block.data) else None
+        if rest and len(rest.data) > MAX_LATTICE_BYTES:
+            problem = f"this network has no end within {MAX_LATTICE_BYTES} bytes"
+            raise rest.error(0, f"{problem}; put a blank line after each sentence")
     if rest:
         yield rest._replace(data=rest.data + b"\n")
 
@@ -51,7 +57,7 @@ def parse_confusion(
     for line in np.flatnonzero(extra)[:1]:
         raise block.error(line, f"{expected}, as in `le 0.8 les 0.2`")
     fields = np.arange(len(tokens.begins)).reshape(-1, width + 1)
-    values = parse_scores(tokens, fields[:, 1:].ravel()).reshape(-1, width)
+    values = token_values(tokens, fields[:, 1:].ravel()).reshape(-1, width)
     for token in fields[:, 1:][~(np.abs(values) <= MAX_SCORE)][:1]:
         raise block.error_at(tokens.begins[token], f"{expected}, found {tokens.text(token)[:40]!r}")
     begins, ends = tokens.begins[fields[:, 0]], tokens.ends[fields[:, 0]]
@@ -78,15 +84,6 @@ def format_confusion(networks: Lattices, vocabulary: Vocabulary) -> bytes:
     out = np.empty(size, np.uint8)
     end = _write_networks(networks._replace(words=words, scores=scores), spellings, out)
     return out[:end].tobytes()
-
-
-@kernel
-def parse_scores(tokens: Tokens, chosen: Offsets) -> Doubles:
-    """Return the values of the chosen tokens, with NaN for what is no number."""
-    values = np.empty(len(chosen))
-    for index, token in enumerate(chosen):
-        values[index] = parse_float(tokens.data, tokens.begins[token], tokens.ends[token])
-    return values
 
 
 @kernel

@@ -11,8 +11,7 @@ from iwsltmt.core.arrays import Doubles, Offsets, Ragged, offsets
 from iwsltmt.core.errors import FormatError
 from iwsltmt.core.vocabulary import Vocabulary
 from iwsltmt.formats.graphs import Arcs, assemble
-from iwsltmt.formats.lattices import EMPTY, Lattices, arc_words, with_log_scores
-from iwsltmt.formats.plf import MAX_SCORE
+from iwsltmt.formats.lattices import EMPTY, MAX_SCORE, Lattices, arc_words, with_log_scores
 from iwsltmt.formats.text import Block
 from iwsltmt.formats.tokens import find_tokens
 

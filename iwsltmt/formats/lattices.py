@@ -15,6 +15,10 @@ EMPTY = -1
 EMPTY_WORD = "*EPS*"
 #: What a file's scores may be said to be.
 SCORE_KINDS = ("auto", "probabilities", "logs")
+#: No score, as written, is larger than this or smaller than minus this.
+MAX_SCORE = 1e9
+#: The most text that a lattice of many lines may have. It is held whole.
+MAX_LATTICE_BYTES = 1 << 26
 #: Recognisers write log 1 with rounding errors of up to this size.
 _ROUNDING = 1e-3
 

@@ -11,6 +11,7 @@ from typing import NamedTuple
 from iwsltmt.formats.text import split_tokens
 
 MAX_NESTING = 100
+MAX_TRANSLATIONS = 1000
 
 _TAG = re.compile(r'<(/?)([^\s<>/"]+)((?:\s+[\w-]+\s*=\s*"[^"]*")*)\s*(/?)>')
 _ATTRIBUTE = re.compile(r'([\w-]+)\s*=\s*"([^"]*)"')
@@ -83,6 +84,8 @@ def _add_element(
             begin, end = _parse_span(attributes["span"])
         if begin >= end:
             raise ValueError(f"<{name}> has a translation but covers no word")
+        if translations.count("||") >= MAX_TRANSLATIONS:
+            raise ValueError(f"<{name}> may have {MAX_TRANSLATIONS} translations; keep the best")
         choices = [split_tokens(choice) for choice in translations.split("||")]
         probabilities = _parse_probabilities(attributes.get("prob"), len(choices))
         sentence.suggestions.append(Suggestion(begin, end, choices, probabilities))

@@ -23,7 +23,9 @@ _TAG = re.compile(
     r"<!--.*?(?:-->|\Z)|<(/?(?:srcset|refset|tstset|doc|seg))(?=[\s/>])([^<>]*)>", re.I | re.S
 )
 _ATTRIBUTE = re.compile(r"""(?<![\w-])([\w-]+)\s*=\s*(?:"([^"]*)"|'([^']*)'|([^\s"']+))""")
-_ENCODED = re.compile(r"<!\[CDATA\[(.*?)\]\]>|&(?:#\d{1,7}|#[xX][0-9a-fA-F]{1,6}|(\w+));", re.S)
+_ENCODED = re.compile(
+    r"<!\[CDATA\[(.*?)(?:\]\]>|\Z)|&(?:#\d{1,7}|#[xX][0-9a-fA-F]{1,6}|(\w+));", re.S
+)
 _TALK_TAG = re.compile(
     r"\s*<(/?)(doc|talkid|url|keywords|speaker|title|description|reviewer|translator)(?=[\s/>])"
     r"([^<>]*)>([^<]*)"

@@ -10,7 +10,7 @@ from iwsltmt.formats.entities import TYPE_OF, TYPES
 from iwsltmt.formats.text import TextSource, name_of, read_lines
 
 _CEDICT = re.compile(r"(\S+) (\S+) \[([^]]*)\] /(.*)/")
-_ASIDE = re.compile(r"\([^)]*\)|\[[^]]*\]")
+_ASIDE = re.compile(r"\([^)]{0,1000}\)|\[[^]]{0,1000}\]")
 _CAPITALISED = r"[A-ZÀ-Þ][\w.'’-]*"
 _LINK = "(?:of|the|and|for|de|da|del|van|von|la|el|al|bin|&)"
 _ENGLISH_NAME = re.compile(rf"(?:surname |the )?({_CAPITALISED}(?: (?:{_LINK} )*{_CAPITALISED})*)")

@@ -27,13 +27,15 @@ from iwsltmt.core.progress import progress
 from iwsltmt.core.vocabulary import Vocabulary, hash_words
 from iwsltmt.formats.corpus import Corpus
 from iwsltmt.formats.nbest import FeatureColumns, NBest
-from iwsltmt.formats.numbers import parse_float, parse_natural
+from iwsltmt.formats.numbers import parse_natural
 from iwsltmt.formats.text import Block, TextSource, name_of, read_blocks, split_tokens
-from iwsltmt.formats.tokens import Tokens, find_tokens
+from iwsltmt.formats.tokens import Tokens, find_tokens, next_bars, token_value
+
+#: Rerankers square features in single precision, which larger ones would overflow.
+MAX_VALUE = 1e15
 
 _SEPARATOR = "|||"
 _SPAN_MARK = re.compile(r"\|\d+-\d+\|")
-_LARGEST = 1e30
 _BLANK = -1
 
 
@@ -131,15 +133,16 @@ def _complaint(line: str, template: list[str] | None) -> str:
     if tokens.count(_SEPARATOR) < 3 or tokens[1] != _SEPARATOR or not tokens[0].isdecimal():
         return "expected `id ||| words ||| features ||| total`, as `decode -n-best-list` writes"
     if template is not None:
+        unshared = set(field) ^ set(template)
         for label in filter(_is_label, [*field, *template]):
-            if (label in field) != (label in template):
+            if label in unshared:
                 return (
                     f"the feature {label[:-1]} is on only one of this line and the first; "
                     "every candidate needs the same features"
                 )
         if [t * _is_label(t) for t in field] != [t * _is_label(t) for t in template]:
             return "expected the first line's features, in its order and with as many values"
-    return "expected finite numbers for the features, and one for the total"
+    return f"expected finite numbers for the features, and one for the total, within ±{MAX_VALUE:g}"
 
 
 def _joined(parts: list[_Lines], width: int) -> _Lines:
@@ -195,21 +198,9 @@ def _without_span_marks(words: Ragged, vocabulary: Vocabulary) -> Ragged:
 
 
 @inline
-def _next_separator(tokens: Tokens, token: int, stop: int) -> int:
-    """Return the first `|||` from `token` on, or `stop` if there is none before it."""
-    while token < stop:
-        at, data = tokens.begins[token], tokens.data
-        if data[at] == ord("|") and tokens.ends[token] == at + 3:  # noqa: SIM102
-            if data[at + 1] == data[at + 2] == ord("|"):
-                return token
-        token += 1
-    return stop
-
-
-@inline
 def _number(tokens: Tokens, token: int) -> float:
-    value = parse_float(tokens.data, tokens.begins[token], tokens.ends[token])
-    return value if abs(value) < _LARGEST else math.nan
+    value = token_value(tokens, token)
+    return value if abs(value) <= MAX_VALUE else math.nan
 
 
 @inline
@@ -239,11 +230,11 @@ def _parse(
         first, stop = tokens.starts[line], tokens.starts[line + 1]
         if first == stop:
             continue
-        second = _next_separator(tokens, first + 2, stop)
-        third = _next_separator(tokens, second + 1, stop)
-        if _next_separator(tokens, first, stop) != first + 1:
+        second = next_bars(tokens, first + 2, stop)
+        third = next_bars(tokens, second + 1, stop)
+        if next_bars(tokens, first, stop) != first + 1:
             return line
-        if _next_separator(tokens, third + 1, stop) != third + 2:
+        if next_bars(tokens, third + 1, stop) != third + 2:
             return line
         ids[line] = parse_natural(tokens.data, tokens.begins[first], tokens.ends[first])
         lengths[line], scores[line] = second - first - 2, _number(tokens, third + 1)

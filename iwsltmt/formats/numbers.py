@@ -25,7 +25,9 @@ def _scaled(value: float, power: int) -> float:
     """Return `value` times ten to the `power`."""
     if power < 0:
         return value / _POWERS[-power] if power >= -_LARGEST_POWER else 0.0
-    return value * _POWERS[min(power, _LARGEST_POWER)]
+    if power > _LARGEST_POWER:
+        return math.inf if value else 0.0
+    return value * _POWERS[power]
 
 
 @inline

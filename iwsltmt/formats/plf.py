@@ -8,7 +8,14 @@ import numpy as np
 from iwsltmt.core.arrays import Bytes, Doubles, Offsets, Ragged, offsets
 from iwsltmt.core.jit import inline, kernel
 from iwsltmt.core.vocabulary import Vocabulary
-from iwsltmt.formats.lattices import EMPTY, EMPTY_WORD, Lattices, arc_words, with_log_scores
+from iwsltmt.formats.lattices import (
+    EMPTY,
+    EMPTY_WORD,
+    MAX_SCORE,
+    Lattices,
+    arc_words,
+    with_log_scores,
+)
 from iwsltmt.formats.numbers import (
     MAX_NUMBER_BYTES,
     parse_float,
@@ -19,8 +26,6 @@ from iwsltmt.formats.numbers import (
 )
 from iwsltmt.formats.text import Block
 from iwsltmt.formats.tokens import is_separator
-
-MAX_SCORE = 1e9
 
 _SYNTAX, _WORD, _NUMBER, _COUNT, _JUMP, _DEAD_END = range(1, 7)
 _PROBLEMS = {

@@ -12,8 +12,8 @@ LABEL, NON_TERMINAL = "[X]", "[X][X]"
 GLUE_LABEL, GLUE_NON_TERMINAL = "[S]", "[X][S]"
 MAX_NON_TERMINALS = 2
 
-#: The glue rules' sides, which are the same in both languages.
-GLUE_START, GLUE_JOIN, GLUE_END = GLUE_RULES = (
+#: The sides, the same in both languages, of the glue rules that start, join and end a sentence.
+GLUE_RULES = (
     ("<s>",),
     (GLUE_NON_TERMINAL, NON_TERMINAL),
     (GLUE_NON_TERMINAL, "</s>"),

@@ -14,7 +14,7 @@ from iwsltmt.formats.text import TextSource, name_of, read_lines, split_tokens
 
 _ELEMENT = re.compile(r"<(lexelt|instance)\b([^<>]*)>")
 _ANSWER = re.compile(r"<answer\b([^<>]*)>")
-_ATTRIBUTE = re.compile(r"""(\w+)\s*=\s*(["'])(.*?)\2""")
+_ATTRIBUTE = re.compile(r"""\b(\w+)\s*=\s*(["'])(.*?)\2""")
 _HEAD = re.compile(r"<head\b[^<>]*>([^<>]*)</head>")
 _TAG = re.compile(r"</?\w[^<>]*>")
 

@@ -10,13 +10,11 @@ import numpy as np
 
 from iwsltmt.core.arrays import Doubles, Flags, Offsets, WordIds
 from iwsltmt.core.vocabulary import Vocabulary
-from iwsltmt.formats.confusion import parse_scores
 from iwsltmt.formats.graphs import Arcs, arc_on_cycle, assemble, topological_ranks
-from iwsltmt.formats.lattices import EMPTY, EMPTY_WORD, Lattices
-from iwsltmt.formats.plf import MAX_SCORE
+from iwsltmt.formats.lattices import EMPTY, EMPTY_WORD, MAX_LATTICE_BYTES, MAX_SCORE, Lattices
 from iwsltmt.formats.table import LOG_ZERO
-from iwsltmt.formats.text import Block
-from iwsltmt.formats.tokens import Tokens, find_tokens
+from iwsltmt.formats.text import BLOCK_BYTES, Block
+from iwsltmt.formats.tokens import Tokens, find_tokens, token_values
 
 #: What recognisers write for no word, for the ends of a sentence, and for silence.
 _NO_WORDS = {"", EMPTY_WORD, "!NULL", "<eps>", "<sil>"}
@@ -25,7 +23,7 @@ _NOT_IN_WORD = re.compile("[\0\t-\r \ufffd]")
 _ESCAPE = re.compile(rb"\\([0-3][0-7]{2}|.)")
 #: A lattice's last node or link, and what comes between that and the next lattice's header.
 _LAST_LINE = re.compile(
-    rb"^[ \t]*[IJ]=.*\n(?:[ \t]*(?:#.*|\.)?[ \t]*\n)*+(?=[ \t]*(?![IJ]=)\w+=)", re.MULTILINE
+    rb"^[ \t]*[IJ]=.*\n(?:[ \t]*+(?:#.*|\.[ \t]*)?\n)*+(?=[ \t]*(?![IJ]=)\w+=)", re.MULTILINE
 )
 _NO_LATTICE = re.compile(rb"(?:\s|#.*)*+")
 
@@ -34,13 +32,16 @@ def whole_lattices(blocks: Iterable[Block]) -> Iterator[Block]:
     """Cut blocks anew, so that each holds one lattice. Files may have been joined."""
     rest = None
     for block in blocks:
-        searched = max(rest.data.rfind(b"\nJ="), 0) if rest else 0
+        searched = max(rest.data.rfind(b"\nJ="), len(rest.data) - BLOCK_BYTES, 0) if rest else 0
         block = rest._replace(data=rest.data + block.data) if rest else block
         begin, line = 0, block.first_line
         for last in _LAST_LINE.finditer(block.data, searched):
             yield Block(data := block.data[begin : last.end()], block.name, line)
             begin, line = last.end(), line + data.count(b"\n")
         rest = Block(block.data[begin:], block.name, line)
+        if len(rest.data) > MAX_LATTICE_BYTES:
+            problem = f"this lattice has no end within {MAX_LATTICE_BYTES} bytes; prune it"
+            raise rest.error(0, problem)
     if rest and not _NO_LATTICE.fullmatch(rest.data):
         yield rest
 
@@ -55,7 +56,7 @@ def parse_slf(block: Block, vocabulary: Vocabulary) -> Lattices:
     size = _check_counts(header, nodes, links)
     tails, heads = links.nodes("S|START", size), links.nodes("E|END", size)
     node_words = np.full(size, EMPTY, np.int32)
-    node_words[nodes.nodes("I", size)] = nodes.words(vocabulary)
+    node_words[_node_numbers(nodes)] = nodes.words(vocabulary)
     words = np.where(links.has("W|WORD"), links.words(vocabulary), node_words[heads])
     ranks = topological_ranks(size, tails, heads)
     if (ranks < 0).any():
@@ -77,7 +78,7 @@ def parse_slf(block: Block, vocabulary: Vocabulary) -> Lattices:
 
 
 class _Fields(NamedTuple):
-    """A lattice's tokens `name=value`: their values, the ids of their names, and their lines."""
+    """A lattice's tokens `name=value`: their values, the ids of each `name=`, and their lines."""
 
     block: Block
     values: Tokens
@@ -86,7 +87,7 @@ class _Fields(NamedTuple):
     vocabulary: Vocabulary
 
     def named(self, names: str) -> Flags:
-        return np.isin(self.names, self.vocabulary.find(names.split("|")))
+        return np.isin(self.names, self.vocabulary.find(f"{n}=" for n in names.split("|")))
 
 
 class _Lines:
@@ -108,7 +109,7 @@ class _Lines:
     def numbers(self, names: str, default: float = math.nan) -> Doubles:
         tokens, values = self._tokens(names), self._fields.values
         numbers = np.full(self.count, float(default))
-        numbers[tokens >= 0] = parse_scores(values, tokens[tokens >= 0])
+        numbers[tokens >= 0] = token_values(values, tokens[tokens >= 0])
         for index in np.flatnonzero(~(np.abs(numbers) <= MAX_SCORE))[:1]:
             found = values.text(tokens[index])[:40] if tokens[index] >= 0 else "none"
             raise self.error(index, f"expected a number for {names.split('|')[0]}=, found {found}")
@@ -124,8 +125,9 @@ class _Lines:
     def words(self, vocabulary: Vocabulary) -> WordIds:
         tokens, values, written = self._tokens("W|WORD"), self._fields.values, Vocabulary()
         ids, given = np.full(self.count, -1), tokens[tokens >= 0]
-        ids[tokens >= 0] = written.add_spans(values.data, values.begins[given], values.ends[given])
-        words = list(map(_unquoted, written.words()))
+        signs = values.begins[given] - 1  # With its `=`, since a vocabulary holds no empty word.
+        ids[tokens >= 0] = written.add_spans(values.data, signs, values.ends[given])
+        words = [_unquoted(word[1:]) for word in written.words()]
         for word in (word for word, text in enumerate(words) if _NOT_IN_WORD.search(text)):
             raise self.error(int((ids == word).argmax()), "expected one word in UTF-8 for W=")
         real = np.array([word not in _NO_WORDS for word in words] + [False])
@@ -149,7 +151,7 @@ def _sections(block: Block) -> tuple[_Lines, _Lines, _Lines]:
     values = tokens._replace(begins=np.minimum(signs + 1, tokens.ends))
     lines = np.repeat(np.arange(len(tokens.starts) - 1), np.diff(tokens.starts))
     fields = _Fields(
-        block, values, names.add_spans(tokens.data, tokens.begins, signs), lines, names
+        block, values, names.add_spans(tokens.data, tokens.begins, values.begins), lines, names
     )
     is_field, opens = signs < tokens.ends, np.diff(lines, prepend=-1) > 0
 
@@ -157,7 +159,7 @@ def _sections(block: Block) -> tuple[_Lines, _Lines, _Lines]:
         return np.bincount(lines[opens & kind], minlength=len(tokens.starts)) > 0
 
     nodes, links = opened_by(fields.named("I")), opened_by(fields.named("J"))
-    is_comment = (tokens.data[tokens.begins] == ord("#")) | fields.named(".")
+    is_comment = (tokens.data[tokens.begins] == ord("#")) | (fields.names == names.find(["."]))
     header = opened_by(~is_comment) & ~nodes & ~links
     for token in np.flatnonzero(~is_field & ((nodes | links)[lines] | (opens & header[lines])))[:1]:
         problem = f"expected fields such as J=0 S=0 E=1 W=word, found {tokens.text(token)[:40]!r}"
@@ -184,6 +186,13 @@ def _check_counts(header: _Lines, nodes: _Lines, links: _Lines) -> int:
             problem = f"the header has {names[0]}={stated:g}, but {lines.count} {kind} follow"
             raise header.error(0, f"{problem}; if the file is cut short, make it again")
     return nodes.count
+
+
+def _node_numbers(nodes: _Lines) -> Offsets:
+    numbers = nodes.nodes("I", nodes.count)
+    for index in np.delete(np.arange(nodes.count), np.unique(numbers, return_index=True)[1])[:1]:
+        raise nodes.error(index, f"I={numbers[index]} is on an earlier line; number each node once")
+    return numbers
 
 
 def _ends(header: _Lines, name: str, touched: Offsets, size: int) -> Offsets:

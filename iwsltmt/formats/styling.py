@@ -12,6 +12,8 @@ _WEBVTT_TAG = re.compile(r"(</?[A-Za-z0-9][^<>]*>)")
 _PAIRED = re.compile(r"<(/?)([a-z]+)|\{(\\[ibus])([01])\}", re.IGNORECASE)
 #: Ruby says how the source's letters are read, and means nothing beside a translation.
 _RUBY = re.compile(r"<rt\b[^<>]*>[^<]*(?:</rt>)?|</?ruby\b[^<>]*>")
+#: A number that names no letter, and that Python may refuse to read.
+_NO_LETTER = re.compile("&(?=#[0-9]{20})")
 _VOICE = re.compile(r"<v[ .][^<>]*>")
 
 #: The opening and closing tag of each element round a letter, outermost first.
@@ -42,7 +44,7 @@ def parse_styling(text: str, is_webvtt: bool) -> list[Letter]:
             marks += part
         else:
             style = tuple(opened.values())
-            for character in html.unescape(part) if is_webvtt else part:
+            for character in html.unescape(_NO_LETTER.sub("&amp;", part)) if is_webvtt else part:
                 is_marked = bool(marks) and not character.isspace()
                 letters.append(Letter(character, style, marks * is_marked))
                 marks *= not is_marked

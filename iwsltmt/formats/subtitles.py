@@ -15,7 +15,7 @@ MAX_CUE_CHARACTERS = 10_000
 
 _TIME = r"(?:([0-9]{1,9}):)?([0-9]{1,2}):([0-9]{1,2}(?:[,.][0-9]{1,9})?)"
 _TIMING = re.compile(rf"\s*{_TIME}\s*-->\s*{_TIME}(?:\s.*)?")
-_MEANT_AS_TIMING = re.compile(r"\s*-?[0-9]+:[0-9]+[0-9:,. ]*[-–—]+ ?>|\s*[0-9]\S*\s*-->\s*[0-9]+:")
+_MEANT_AS_TIMING = re.compile(r"\s*-?[0-9]+:[0-9][0-9:,. ]*[-–—]+ ?>|\s*[0-9]\S*\s*-->\s*[0-9]+:")
 _NUMBER = re.compile(r"\s*[0-9]{1,18}\s*")
 _WEBVTT = re.compile(r"WEBVTT(?:\s|$)")
 _NO_CUE = re.compile(r"(?:NOTE|STYLE|REGION)(?:\s|$)")

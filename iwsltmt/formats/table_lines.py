@@ -7,9 +7,8 @@ import numpy as np
 
 from iwsltmt.core.arrays import Bytes, Doubles, Ragged
 from iwsltmt.core.jit import inline, kernel
-from iwsltmt.formats.numbers import parse_float
 from iwsltmt.formats.text import Block
-from iwsltmt.formats.tokens import Tokens, find_tokens
+from iwsltmt.formats.tokens import Tokens, find_tokens, is_bracketed, next_bars, token_value
 
 #: The parts of a line: `source ||| target ||| `, the scores, and whatever follows them.
 PAIR, SCORES, REST = range(3)
@@ -62,17 +61,17 @@ def _parse_lines(tokens: Tokens, text: Ragged, scores: Doubles) -> tuple[int, in
         first, stop = tokens.starts[line], tokens.starts[line + 1]
         if first == stop:
             continue
-        source_end = _field_end(tokens, first, stop)
-        first_score = _field_end(tokens, source_end + 1, stop) + 1
+        source_end = next_bars(tokens, first, stop)
+        first_score = next_bars(tokens, source_end + 1, stop) + 1
         if source_end == first or first_score > stop:
             return _FIELDS, first
-        if _is_label(tokens, source_end - 1):
+        if is_bracketed(tokens.data, tokens.begins[source_end - 1], tokens.ends[source_end - 1]):
             return _RULE, source_end - 1
-        rest = _field_end(tokens, first_score, stop)
+        rest = next_bars(tokens, first_score, stop)
         if rest - first_score != scores.shape[1]:
             return _COUNT, first
         for token in range(first_score, rest):
-            score = parse_float(tokens.data, tokens.begins[token], tokens.ends[token])
+            score = token_value(tokens, token)
             if not 0 <= score < math.inf:
                 return _SCORE, token
             scores[entry, token - first_score] = score
@@ -84,24 +83,6 @@ def _parse_lines(tokens: Tokens, text: Ragged, scores: Doubles) -> tuple[int, in
         text.values[text.starts[row + PARTS] - 1] = ord("\n")
         entry += 1
     return 0, 0
-
-
-@inline
-def _field_end(tokens: Tokens, token: int, stop: int) -> int:
-    """Return the first `|||` from `token` on, or else `stop`."""
-    data = tokens.data
-    for end in range(token, stop):
-        begin = tokens.begins[np.uint64(end)]
-        might_be = data[np.uint64(begin)] == ord("|") and tokens.ends[end] - begin == 3
-        if might_be and data[begin + 1] == ord("|") and data[begin + 2] == ord("|"):
-            return end
-    return stop
-
-
-@inline
-def _is_label(tokens: Tokens, token: int) -> bool:
-    first, last = tokens.data[tokens.begins[token]], tokens.data[tokens.ends[token] - 1]
-    return first == ord("[") and last == ord("]")
 
 
 @inline

@@ -18,11 +18,11 @@ from iwsltmt.core.hashing import Hash, hash_bytes, mix
 from iwsltmt.core.jit import inline, kernel
 from iwsltmt.core.progress import progress
 from iwsltmt.core.vocabulary import Vocabulary
-from iwsltmt.formats.numbers import parse_float, parse_natural
+from iwsltmt.formats.numbers import parse_natural
 from iwsltmt.formats.table import LOG_ZERO, MAX_PHRASE_WORDS, Table
 from iwsltmt.formats.table_rules import Entries, check_rules
 from iwsltmt.formats.text import Block, TextSource, name_of, read_blocks
-from iwsltmt.formats.tokens import Tokens, find_tokens
+from iwsltmt.formats.tokens import Tokens, find_tokens, is_bars, is_bracketed, token_value
 
 _FIELDS, _COUNT, _SCORE, _LINK, _WORD, _LENGTH = range(1, 7)
 _PROBLEMS = {
@@ -149,7 +149,7 @@ def _parse_lines(
         source_end, out.source_keys[entry] = _read_phrase(tokens, first, stop, rules)
         target_end, out.target_keys[entry] = _read_phrase(tokens, source_end + 1, stop, rules)
         for end in (source_end, target_end):
-            if end < stop and not _is_bars(tokens, end):
+            if end < stop and not is_bars(tokens, end):
                 return _WORD, end
         source_length, target_length = (
             source_end - first - rules,
@@ -171,14 +171,6 @@ def _parse_lines(
 
 
 @inline
-def _is_bars(tokens: Tokens, token: int) -> bool:
-    data, begin = tokens.data, tokens.begins[token]
-    if tokens.ends[token] - begin != 3:
-        return False
-    return data[begin] == ord("|") and data[begin + 1] == ord("|") and data[begin + 2] == ord("|")
-
-
-@inline
 def _read_phrase(tokens: Tokens, token: int, stop: int, rules: bool) -> tuple[int, Hash]:
     """Return the first token that is no plain word, such as `|||`, and the key of those before.
 
@@ -187,7 +179,7 @@ def _read_phrase(tokens: Tokens, token: int, stop: int, rules: bool) -> tuple[in
     key = shorter = np.uint64(0)
     while token < stop:
         begin, end = tokens.begins[token], tokens.ends[token]
-        plain = rules or tokens.data[begin] != ord("[") or tokens.data[end - 1] != ord("]")
+        plain = rules or not is_bracketed(tokens.data, begin, end)
         for position in range(begin, end):
             plain &= tokens.data[np.uint64(position)] != ord("|")
         if not plain:
@@ -201,10 +193,10 @@ def _read_phrase(tokens: Tokens, token: int, stop: int, rules: bool) -> tuple[in
 def _read_scores(tokens: Tokens, first: int, stop: int, scores: Floats) -> tuple[int, int]:
     """Fill `scores` with logs. Return a problem and its token, or 0 and the token after them."""
     end = first + len(scores)
-    if end > stop or (end < stop and not _is_bars(tokens, end)):
+    if end > stop or (end < stop and not is_bars(tokens, end)):
         return _COUNT, first - 1
     for token in range(first, end):
-        value = parse_float(tokens.data, tokens.begins[token], tokens.ends[token])
+        value = token_value(tokens, token)
         if not 0 <= value < math.inf:
             return _SCORE, token
         scores[token - first] = max(math.log(value), LOG_ZERO)
@@ -218,7 +210,7 @@ def _read_links(
     """Append the links of the entry being read. Return a problem and its token, or zeros."""
     lengths = out.lengths[sizes[0]]
     token = first
-    while token < stop and not _is_bars(tokens, token):
+    while token < stop and not is_bars(tokens, token):
         begin, end = tokens.begins[token], tokens.ends[token]
         dash = begin
         while dash < end and tokens.data[dash] != ord("-"):

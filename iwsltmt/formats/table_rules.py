@@ -10,7 +10,7 @@ from iwsltmt.core.jit import inline, kernel
 from iwsltmt.core.vocabulary import hash_words
 from iwsltmt.formats.rules import GLUE_LABEL, GLUE_RULES, LABEL, MAX_NON_TERMINALS, NON_TERMINAL
 from iwsltmt.formats.text import Block
-from iwsltmt.formats.tokens import Tokens
+from iwsltmt.formats.tokens import Tokens, is_bracketed
 
 _SYMBOLS = LABEL, GLUE_LABEL, NON_TERMINAL, "<s>", "</s>"
 _X, _S, _GAP, _OPENING, _CLOSING, _OTHER, _WORD = range(len(_SYMBOLS) + 2)
@@ -63,7 +63,7 @@ def _key(hashes: Hashes) -> np.uint64:
 @inline
 def _kind(tokens: Tokens, token: int, symbols: Hashes) -> int:
     begin, end = tokens.begins[token], tokens.ends[token]
-    bracketed = tokens.data[begin] == ord("[") and tokens.data[end - 1] == ord("]")
+    bracketed = is_bracketed(tokens.data, begin, end)
     if bracketed or tokens.data[begin] == ord("<"):
         word = hash_bytes(tokens.data, begin, end)
         for kind in range(len(symbols)):

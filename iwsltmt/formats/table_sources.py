@@ -10,7 +10,7 @@ from iwsltmt.core.jit import inline, kernel
 from iwsltmt.formats.rules import MAX_NON_TERMINALS
 from iwsltmt.formats.table import MAX_PHRASE_WORDS
 from iwsltmt.formats.text import Block
-from iwsltmt.formats.tokens import is_separator
+from iwsltmt.formats.tokens import is_bracketed, is_separator
 
 _MALFORMED = -1
 
@@ -77,7 +77,7 @@ def _read_source(data: Bytes, begin: int, rules: bool, keys: Hashes) -> int:
             continue
         if bars == end - begin == 3 and length:
             return length
-        is_label = data[begin] == ord("[") and data[end - 1] == ord("]")
+        is_label = is_bracketed(data, begin, end)
         is_word = not (is_label or (rules and _is_mark(data, begin, end)))
         if bars or (is_label and not rules) or (is_word and broken and run + 2 >= len(keys)):
             return _MALFORMED

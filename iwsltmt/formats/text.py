@@ -22,6 +22,7 @@ MAX_LINE_BYTES = 1 << 26
 BLOCK_BYTES = 1 << 20
 
 _TOKEN = re.compile(f"[^{SEPARATORS}]+")
+_ARCHIVE = re.compile(rb'iwsltmt ([a-z-]+) [0-9]+\n\{"settings"')
 _LINES_PER_BLOCK = 4096
 
 
@@ -37,6 +38,11 @@ class Block(NamedTuple):
 
     def with_lines(self, lines: Iterable[str]) -> "Block":
         return self._replace(data=join_lines(lines))
+
+    def after(self, offset: int) -> "Block":
+        """Return the lines from the one that starts at `data[offset]`."""
+        line = self.first_line + self.data.count(b"\n", 0, offset)
+        return Block(self.data[offset:], self.name, line)
 
     def error(self, line: int, problem: str) -> FormatError:
         """Return the error for a line, counted from 0 within this block."""
@@ -153,12 +159,15 @@ def _checked(block: Block) -> Block:
     data = block.data
     if data.startswith(b"mmap lm http"):
         raise block.error(0, "expected text, found a binary language model")
+    if archive := _ARCHIVE.match(data):
+        raise block.error(0, f"expected text, found a binary model ({archive[1].decode()})")
     if (nul := data.find(b"\0")) >= 0:
         problem = "expected UTF-8 text, found a NUL byte; if the file is UTF-16, save it as UTF-8"
         raise block.error_at(nul, problem)
+    for number, line in enumerate(data.split(b"\n") if len(data) > MAX_LINE_BYTES else ()):
+        if len(line) > MAX_LINE_BYTES:
+            raise block.error(number, f"the line is longer than {MAX_LINE_BYTES} bytes; split it")
     if not data.endswith(b"\n"):
-        if len(data) > MAX_LINE_BYTES:
-            raise block.error(0, f"the line is longer than {MAX_LINE_BYTES} bytes; split it")
         if block.first_line == 1 and data.rstrip().count(b"\r") > 1:
             raise block.error(0, "lines end in CR alone; convert them with: tr '\\r' '\\n'")
         data += b"\n"

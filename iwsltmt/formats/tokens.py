@@ -4,8 +4,9 @@ from typing import NamedTuple
 
 import numpy as np
 
-from iwsltmt.core.arrays import Bytes, Offsets
+from iwsltmt.core.arrays import Bytes, Doubles, Offsets
 from iwsltmt.core.jit import inline, kernel
+from iwsltmt.formats.numbers import parse_float
 from iwsltmt.formats.text import Block
 
 
@@ -33,6 +34,45 @@ def find_tokens(block: Block) -> Tokens:
 @inline
 def is_separator(byte: int) -> bool:
     return (byte == 32) | ((byte >= 9) & (byte <= 13))
+
+
+@inline
+def is_bars(tokens: Tokens, token: int) -> bool:
+    """Tell whether a token is `|||`, which parts the fields of tables and n-best lists."""
+    data, begin = tokens.data, tokens.begins[np.uint64(token)]
+    if data[np.uint64(begin)] != ord("|") or tokens.ends[token] - begin != 3:
+        return False
+    return data[begin + 1] == ord("|") and data[begin + 2] == ord("|")
+
+
+@inline
+def next_bars(tokens: Tokens, token: int, stop: int) -> int:
+    """Return the first `|||` from `token` on, or `stop` if there is none before it."""
+    for other in range(token, stop):
+        if is_bars(tokens, other):
+            return other
+    return stop
+
+
+@inline
+def is_bracketed(data: Bytes, begin: int, end: int) -> bool:
+    """Tell whether the token `data[begin:end]` looks like a rule's label or non-terminal."""
+    return data[begin] == ord("[") and data[end - 1] == ord("]")
+
+
+@inline
+def token_value(tokens: Tokens, token: int) -> float:
+    """Return a token as a number, or NaN if it is none."""
+    return parse_float(tokens.data, tokens.begins[token], tokens.ends[token])
+
+
+@kernel
+def token_values(tokens: Tokens, chosen: Offsets) -> Doubles:
+    """Return the `token_value` of each chosen token."""
+    values = np.empty(len(chosen))
+    for index, token in enumerate(chosen):
+        values[index] = token_value(tokens, token)
+    return values
 
 
 @kernel

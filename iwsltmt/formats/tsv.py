@@ -8,7 +8,7 @@ from iwsltmt.core.errors import FormatError
 from iwsltmt.formats.text import TextSource, name_of, read_lines
 
 _QUOTED_CELL = re.compile(r'(?<![^\t])"[^"\t]*+(?:""[^"\t]*+)++"(?![^\t])')
-_LINE_BREAKS = re.compile(r"\r*\n")
+_LINE_BREAKS = re.compile(r"(?<!\r)\r*\n")
 
 
 def read_columns(

@@ -23,7 +23,7 @@ def read_word_classes(source: TextSource, vocabulary: Vocabulary) -> Integers:
     The file's classes are numbered from 0 without gaps, in their order. The words that it lacks
     share one further class.
     """
-    listed = _read_entries(source)
+    listed = read_class_numbers(source)
     numbers, renumbered = np.unique(list(listed.values()), return_inverse=True)
     ids = vocabulary.find(listed)
     classes = np.full(len(vocabulary), len(numbers), np.int32)
@@ -31,7 +31,8 @@ def read_word_classes(source: TextSource, vocabulary: Vocabulary) -> Integers:
     return classes
 
 
-def _read_entries(source: TextSource) -> dict[str, int]:
+def read_class_numbers(source: TextSource) -> dict[str, int]:
+    """Return each word's class, as the file numbers it."""
     name, listed = name_of(source), dict[str, int]()
     for line_number, line in enumerate(read_lines(source), start=1):
         if not (fields := split_tokens(line)):

@@ -5,14 +5,14 @@ import numpy as np
 from iwsltmt.core.arrays import Hashes
 from iwsltmt.core.vocabulary import Vocabulary, hash_words
 from iwsltmt.formats.text import TextSource
-from iwsltmt.formats.word_classes import _read_entries
+from iwsltmt.formats.word_classes import read_class_numbers
 
 
 class WordClasses:
     """The classes of a file from `iwsltmt cluster-words` or mkcls. `names` are their numbers."""
 
     def __init__(self, source: TextSource) -> None:
-        listed = _read_entries(source)
+        listed = read_class_numbers(source)
         numbers, classes = np.unique(list(listed.values()), return_inverse=True)
         self.names = list(map(str, numbers.tolist()))
         self._words = Vocabulary(listed)

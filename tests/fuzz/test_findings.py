@@ -1,0 +1,79 @@
+"""Inputs that once crashed a reader, hung it, or were misread. Each stands for its kind."""
+
+import subprocess
+import sys
+
+import pytest
+
+from iwsltmt import FormatError, LatticeSet, UserError, read_nbest
+from iwsltmt.formats.arpa import LOG_ZERO, ArpaReader
+from iwsltmt.formats.styling import parse_styling, text_of
+from iwsltmt.formats.table_reader import read_table
+
+ARPA = "\\data\\\nngram 1=2\nngram 2=0\n\\1-grams:\n-1 <s> {}\n-1 </s>\n\\2-grams:\n\\end\\"
+
+
+def slf(*words):
+    nodes = [f"I={node}" for node in range(len(words) + 1)]
+    return nodes + [f"J={at} S={at} E={at + 1} W={word}" for at, word in enumerate(words)]
+
+
+def test_an_empty_word_in_slf_takes_no_other_word_with_it():
+    words = [f"w{number}" for number in range(200)]
+    for word in words:
+        assert LatticeSet.read(slf("", word), "slf").best_paths() == [word]
+
+
+def test_a_logarithm_that_would_overflow_is_that_of_zero_or_is_refused(tmp_path):
+    (tmp_path / "low").write_text(ARPA.format("-3e37"))
+    assert next(ArpaReader(tmp_path / "low").blocks()).backoffs[0] == LOG_ZERO
+    (tmp_path / "high").write_text(ARPA.format("3e37"))
+    with pytest.raises(FormatError, match=":5: expected a log probability"):
+        next(ArpaReader(tmp_path / "high").blocks())
+
+
+def test_a_subtitle_may_hold_a_reference_of_endless_digits():
+    text = f"&#{'9' * 5000};"
+    assert text_of(parse_styling(text, is_webvtt=True)) == f"{text}\n"
+
+
+@pytest.mark.parametrize(
+    ("read", "message"),
+    [
+        (lambda: read_table(["a ||| b ||| 1e999"], 1, True), ":1: expected a probability"),
+        (lambda: read_nbest(["0 ||| a ||| f= 1e25 ||| 0"]), ":1: expected finite numbers"),
+        (lambda: LatticeSet.read(["I=0", "I=0", "J=0 S=0 E=1"], "slf"), ":2: I=0 is on an earlier"),
+    ],
+)
+def test_what_would_be_misread_is_refused(read, message):
+    with pytest.raises(FormatError, match=message):
+        read()
+
+
+def test_a_message_is_one_short_line_whatever_it_quotes():
+    assert str(UserError("found \x1b[2J\r\u2028")) == r"found \x1b[2J\r\u2028"
+    message = str(FormatError("file", 3, f"found {'x' * 10**6}; remove it"))
+    assert len(message) < 1000
+    assert message.startswith("file:3: found x") and message.endswith("x; remove it")
+
+
+LONG_INPUTS = r"""
+import contextlib, iwsltmt
+from iwsltmt.formats import mteval, name_lists, senseval, slf, subtitles, text
+n = 300_000
+for read, lines in [
+    (mteval.read_sets, ['<doc docid="1"><seg id="1">' + "<![CDATA[" * n + "</seg></doc>"]),
+    (senseval.read_sample, [f"<lexelt {'a' * n}><instance>"]),
+    (name_lists.read_names, [f"a b [A] /{'(' * n}/"]),
+    (lambda lines: subtitles.parse_subtitles(lines, ""), ["1:" + "1" * n]),
+    (lambda lines: slf.whole_lattices([text.block_of(lines)]), ["J=0", " " * n + "x"]),
+]:
+    with contextlib.suppress(iwsltmt.UserError):
+        list(read(lines))
+"""
+
+
+def test_no_pattern_backtracks_without_end():
+    """Each of these took minutes or more."""
+    command = ["sh", "-c", 'ulimit -t 20; exec "$0" -c "$1"', sys.executable, LONG_INPUTS]
+    subprocess.run(command, check=True)
