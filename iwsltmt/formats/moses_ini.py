@@ -160,7 +160,7 @@ def read_ini(path: PathLike) -> MosesIni:
     return MosesIni(list(features.values()), others, name).with_weights(weights)
 
 
-def write_ini(ini: MosesIni, path: PathLike, relative: bool = False) -> None:
+def write_ini(ini: MosesIni, path: PathLike, relative: bool = False, comment: str = "") -> None:
     """Write a moses.ini. Moses needs absolute paths; `relative` ones let the folder be moved."""
     folder = Path(path).absolute().parent if relative else None
     sections = {
@@ -172,9 +172,8 @@ def write_ini(ini: MosesIni, path: PathLike, relative: bool = False) -> None:
             if feature.weights
         ],
     }
-    write_lines(
-        path, (line for name, lines in sections.items() for line in (f"[{name}]", *lines, ""))
-    )
+    body = (line for name, lines in sections.items() for line in (f"[{name}]", *lines, ""))
+    write_lines(path, [*([f"# {comment}"] if comment else []), *body])
 
 
 def _read_sections(path: PathLike) -> dict[str, list[tuple[int, str]]]:

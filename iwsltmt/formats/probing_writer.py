@@ -17,6 +17,7 @@ from iwsltmt.core.radix import Rows
 from iwsltmt.core.sorting import RowSorter
 from iwsltmt.formats.arpa_writer import ListedModel
 from iwsltmt.formats.probing import header_bytes, layout, ngram_keys, stored_spellings
+from iwsltmt.formats.probing_file import seal
 
 #: The keys of some entries, and for each further cell of their buckets an array of 32-bit values.
 _Entries = tuple[Hashes, list[Array]]
@@ -50,6 +51,7 @@ def write_probing(model: ListedModel, file: BinaryIO, memory: int, scratch: Path
         for order in range(2, top + 1):
             write_table(order, 4 if order < top else 3, entries_of(order))
     file.write(stored_spellings(vocabulary).data)
+    seal(file)
 
 
 def _rows(keys: Hashes, values: list[Array], buckets: int) -> Rows:

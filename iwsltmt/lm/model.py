@@ -6,7 +6,8 @@ from iwsltmt.core.distinct import require_distinct
 from iwsltmt.core.errors import FormatError
 from iwsltmt.core.files import PathLike, atomic_output, is_stream
 from iwsltmt.formats.arpa import ArpaReader
-from iwsltmt.formats.probing import ProbingModel, map_model
+from iwsltmt.formats.probing import ProbingModel
+from iwsltmt.formats.probing_file import map_model, seal
 from iwsltmt.formats.text import read_chunks
 from iwsltmt.lm.tables import build_model
 
@@ -46,3 +47,4 @@ def binarize_model(arpa: PathLike, binary: PathLike) -> None:
 def _write(model: ProbingModel, file: BinaryIO) -> None:
     file.write(model.cells.view("u1").data)
     file.write(model.spellings.data)
+    seal(file)

@@ -3,7 +3,7 @@
 import dataclasses
 import functools
 import threading
-from collections.abc import Iterable, Iterator, Mapping, Sequence
+from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
 from typing import NamedTuple
 
 import numpy as np
@@ -25,6 +25,7 @@ from iwsltmt.search.constraints import find_constraints, no_constraints
 from iwsltmt.search.features import FeatureSet, overwritten
 from iwsltmt.search.lattice_paths import MAX_PATHS, node_distances
 from iwsltmt.search.model import Model
+from iwsltmt.search.observer import observed
 from iwsltmt.search.problem import Graph, pose_problem, text_graph
 from iwsltmt.search.settings import (
     CONFUSION,
@@ -107,12 +108,20 @@ class Decoder:
     Keywords are the flags of `decode`, with underscores: `Decoder(ini, distortion_limit=0)`.
     """
 
+    #: Whether a line's translation depends on other lines, so that an input cannot be sharded.
+    needs_whole_input = False
+
     def __init__(self, ini: PathLike | MosesIni, /, **settings: object) -> None:
+        self._load_again = functools.partial(Decoder, ini, **settings)
         self.features, self.settings = configure(ini, settings)
         self._model = Model(self.features)
         self._chart = ChartModel(self._model, self.settings) if self.features.is_chart else None
         self.vocabulary = self._model.vocabulary
         self._adding_words = threading.Lock()
+
+    def __reduce__(self) -> tuple[Callable[[], "Decoder"], tuple[()]]:
+        """Another process, such as a shard, loads the model for itself."""
+        return self._load_again, ()
 
     def translate(self, lines: TextSource) -> list[str]:
         """Return the best translation of each line."""
@@ -120,8 +129,11 @@ class Decoder:
 
     def translate_block(self, block: Block) -> bytes:
         """Return the best translations of a block's lines, each with its line end."""
-        results = self.decode_blocks([block], 1, False, self.features.weights)
-        return join_lines(text for result in results for text in self._texts(result))
+        return join_lines(text for result in self.best_of(block) for text in self._texts(result))
+
+    def best_of(self, block: Block) -> Iterator[Translations]:
+        """Yield lists of one candidate for a block's lines."""
+        return observed(self, block, self.decode_blocks([block], 1, False, self.features.weights))
 
     def knows(self, words: Sequence[str]) -> Flags:
         """Tell which words occur on the source side of a phrase table."""

@@ -1,6 +1,8 @@
 """The `decode` command's work: files in, and translations, n-best lists and links out."""
 
 import contextlib
+import functools
+import itertools
 import logging
 import time
 from collections.abc import Sequence
@@ -22,6 +24,7 @@ from iwsltmt.search.chart.translations import ChartTranslations
 from iwsltmt.search.decoder import Decoder, configure
 from iwsltmt.search.features import FeatureSet
 from iwsltmt.search.settings import NBestRequest
+from iwsltmt.search.shards import decode_shards
 from iwsltmt.search.source import count_inputs
 from iwsltmt.search.translations import Translations
 from iwsltmt.text.escapes import unescape
@@ -56,19 +59,25 @@ def decode_file(config: PathLike, /, **flags: Any) -> None:
         decoder = Decoder(ini, **flags)
         loaded = time.process_time()
         advance = stack.enter_context(progress("decoding", lines))
-        for result in decoder.decode(settings.input_file, request.size, request.distinct):
-            for file, format_part in zip(
-                files, (_best_lines, _nbest_lines, _link_lines, _tree_lines), strict=True
-            ):
-                if file:
-                    file.write(format_part(result, decoder))
-                    file.flush()
-            if settings.picture_folder:
-                _draw(result, decoder, Path(settings.picture_folder))
-            advance(result.lists.sentences)
+        for sentences, texts in decode_shards(
+            functools.partial(_outputs, list(map(bool, files))), decoder,
+            read_blocks(settings.input_file), request.size, request.distinct, features.weights,
+        ):  # fmt: skip
+            for file, text in zip(filter(None, files), texts, strict=True):
+                file.write(text)
+                file.flush()
+            advance(sentences)
     if settings.verbose:
         seconds = loaded - started, time.process_time() - loaded
         _log.info("loading took %.3f and decoding %.3f CPU seconds", *seconds)
+
+
+def _outputs(wanted: list[bool], result: Translations, decoder: Decoder) -> tuple[int, list[bytes]]:
+    """Draw any pictures. Return the number of sentences, and the text for each wanted file."""
+    if decoder.settings.picture_folder:
+        _draw(result, decoder, Path(decoder.settings.picture_folder))
+    formats = itertools.compress((_best_lines, _nbest_lines, _link_lines, _tree_lines), wanted)
+    return result.lists.sentences, [format_part(result, decoder) for format_part in formats]
 
 
 def _format_weights(features: FeatureSet) -> str:

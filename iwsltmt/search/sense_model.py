@@ -11,7 +11,7 @@ from iwsltmt.core.arrays import Array, Hashes, Offsets, Ragged
 from iwsltmt.core.errors import FormatError
 from iwsltmt.core.files import PathLike
 from iwsltmt.core.vocabulary import Vocabulary, hash_words
-from iwsltmt.formats.checked_archive import read_checked, write_checked
+from iwsltmt.formats.archive import read_archive, write_archive
 from iwsltmt.formats.nbest import spell
 from iwsltmt.formats.text import Block
 from iwsltmt.learn.classifiers import Classifier, Classifiers
@@ -115,7 +115,7 @@ class SenseModel(NamedTuple):
             if tagger:
                 settings[role], parts = tagger.parts()
                 arrays |= {f"{role}.{name}": array for name, array in parts.items()}
-        write_checked(path, _KIND, _VERSION, settings, arrays)
+        write_archive(path, _KIND, _VERSION, settings, arrays)
 
     @classmethod
     def load(cls, path: PathLike) -> "SenseModel":
@@ -124,7 +124,7 @@ class SenseModel(NamedTuple):
             if not Path(path, FILE_NAME).is_file():
                 raise FormatError(path, None, "expected a folder made by `wsd-train`")
             path = Path(path, FILE_NAME)
-        settings, arrays = read_checked(path, _KIND, _VERSION)
+        settings, arrays = read_archive(path, _KIND, _VERSION)
         tagger = functools.partial(_embedded_tagger, settings, arrays)
         contexts = Contexts(
             Templates(settings["templates"]),

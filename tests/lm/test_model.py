@@ -167,5 +167,6 @@ def test_a_damaged_binary_is_refused_or_stays_in_bounds(saved, binary):
 
 @pytest.mark.parametrize(("kind", "name"), [(1, "rest costs"), (2, "trie"), (5, "trie")])
 def test_other_kenlm_binaries_are_refused_by_name(saved, binary, kind, name):
+    binary = binary.replace(b"crc", bytes(3))  # As KenLM leaves it.
     with pytest.raises(FormatError, match=f"{name}; use the ARPA file.*--from-arpa"):
         load_model(saved(binary[:96] + struct.pack("<I", kind) + binary[100:]))
