@@ -50,6 +50,25 @@ class Score(NamedTuple):
     p_value: float | None = None
 
 
+class Measured(NamedTuple):
+    """Metrics by name, and each one's statistics for each output.
+
+    These have a row for each of the `lines` that have a reference, which count from 0.
+    """
+
+    metrics: dict[str, Metric]
+    statistics: dict[str, list[Doubles]]
+    lines: list[int]
+
+    def scores(self, with_intervals: bool) -> list[dict[str, Score]]:
+        """Return what `compare` does."""
+        by_metric = [
+            _evaluate(metric, self.statistics[name], with_intervals)
+            for name, metric in self.metrics.items()
+        ]
+        return [dict(zip(self.metrics, row, strict=True)) for row in zip(*by_metric, strict=True)]
+
+
 def score(
     hypothesis: TextSource,
     references: Sequence[TextSource],
@@ -78,25 +97,35 @@ def compare(
     and stems are English. `condition` is `case+punc` or `no_case+no_punc`. An empty reference is
     ignored for its line, and a line with no reference at all is left out.
     """
+    measured = measure(hypotheses, references, lang, lowercase, metrics, condition, threads)
+    return measured.scores(with_intervals=len(hypotheses) > 1)
+
+
+def measure(
+    hypotheses: Sequence[TextSource],
+    references: Sequence[TextSource],
+    lang: str | None = None,
+    lowercase: bool = False,
+    metrics: Sequence[str] = METRICS,
+    condition: str | None = None,
+    threads: int | None = 1,
+) -> Measured:
+    """Return the statistics of each line that the scores of `compare` come from."""
     _check_choices(metrics, condition, lowercase)
     bare = condition == NO_CASE_OR_PUNCTUATION
     texts = _read(hypotheses, references)
     if bare:
         language = find_language(lang or "en")
         texts = [[lower(_PUNCTUATION.sub(" ", line), language) for line in text] for text in texts]
-    outputs, groups = _group_references(texts, len(references), name_of(references[0]))
+    outputs, groups, lines = _group_references(texts, len(references), name_of(references[0]))
     tokenizer = _choose_tokenizer(lang, groups)
     lang = lang or ("en" if tokenizer == "13a" else "und")
     settings = Settings(lang, tokenizer, lowercase or bare, condition is not None, threads)
     chosen = dict(zip(metrics, map(Catalog(groups, settings).metric, metrics), strict=True))
     statistics = _count(list(chosen.values()), outputs)
     notes = f"|condition:{condition}" if condition else ""
-    notes += f"|bs:{bootstrap.SAMPLES}|seed:{bootstrap.SEED}" if len(outputs) > 1 else ""
-    by_metric = [
-        _evaluate(metric._replace(signature=metric.signature + notes), counted)
-        for metric, counted in zip(chosen.values(), statistics, strict=True)
-    ]
-    return [dict(zip(chosen, scores, strict=True)) for scores in zip(*by_metric, strict=True)]
+    noted = {name: one._replace(signature=one.signature + notes) for name, one in chosen.items()}
+    return Measured(noted, dict(zip(chosen, statistics, strict=True)), lines)
 
 
 def _check_choices(metrics: Sequence[str], condition: str | None, lowercase: bool) -> None:
@@ -122,8 +151,8 @@ def _read(hypotheses: Sequence[TextSource], references: Sequence[TextSource]) ->
 
 def _group_references(
     texts: list[list[str]], references: int, name: str
-) -> tuple[list[list[str]], list[list[str]]]:
-    """Return each output's lines and each line's references, where there is a reference."""
+) -> tuple[list[list[str]], list[list[str]], list[int]]:
+    """Return each output's lines and each line's references where there are any, and where."""
     rows = zip(*texts[:references], strict=True)
     groups = [list(filter(None, map(str.strip, lines))) for lines in rows]
     kept = [index for index, group in enumerate(groups) if group]
@@ -132,7 +161,7 @@ def _group_references(
     if len(kept) < len(groups):
         _logger.warning("lines left out for want of a reference: %d", len(groups) - len(kept))
     outputs = [[text[index] for index in kept] for text in texts[references:]]
-    return outputs, [groups[index] for index in kept]
+    return outputs, [groups[index] for index in kept], kept
 
 
 def _read_sentences(source: TextSource) -> list[str]:
@@ -173,15 +202,15 @@ def _count(metrics: list[Metric], outputs: list[list[str]]) -> list[list[Doubles
     return statistics
 
 
-def _evaluate(metric: Metric, statistics: list[Doubles]) -> list[Score]:
+def _evaluate(metric: Metric, statistics: list[Doubles], with_intervals: bool) -> list[Score]:
     values = [metric.value(lines.sum(axis=0).tolist()) for lines in statistics]
-    if len(values) == 1:
-        return [Score(values[0], metric.signature)]
+    if not with_intervals:
+        return [Score(value, metric.signature) for value in values]
     samples = bootstrap.resample(np.array(statistics), metric.value)
     return [
         Score(
             value,
-            metric.signature,
+            f"{metric.signature}|bs:{bootstrap.SAMPLES}|seed:{bootstrap.SEED}",
             bootstrap.interval(drawn),
             bootstrap.p_value(samples[0], drawn, value - values[0]) if number else None,
         )
