@@ -2,7 +2,6 @@
 
 import contextlib
 import functools
-from collections.abc import Iterator
 from typing import NamedTuple
 
 import numpy as np
@@ -13,13 +12,11 @@ from iwsltmt.core.errors import UserError
 from iwsltmt.core.files import PathLike, all_or_nothing, atomic_output
 from iwsltmt.core.progress import progress
 from iwsltmt.core.threads import ordered_map
-from iwsltmt.formats.text import SEPARATORS, TextSource, name_of, read_blocks, require_equal_lengths
+from iwsltmt.formats.parallel import Pairs, read_in_step
+from iwsltmt.formats.text import SEPARATORS, TextSource
 
 _IS_IN_TOKEN = bytes(chr(byte) not in SEPARATORS for byte in range(256))
 _KEPT, _EMPTY, _OVERLONG, _LOPSIDED = range(4)
-
-#: The same lines of both sides. A row is the bytes of a line, with its end.
-Pairs = tuple[Ragged, Ragged]
 
 
 class CleaningCounts(NamedTuple):
@@ -54,7 +51,7 @@ def clean_corpus(
     with all_or_nothing(), contextlib.ExitStack() as stack:
         files = [stack.enter_context(atomic_output(path)) for path in paths]
         advance = stack.enter_context(progress("cleaning", unit="pairs"))
-        for verdicts, texts in ordered_map(sift, _read_pairs(source, target), threads):
+        for verdicts, texts in ordered_map(sift, read_in_step(source, target), threads):
             if kept_lines is not None:
                 numbers = np.flatnonzero(verdicts == _KEPT) + counts.sum() + 1
                 texts.append(b"%d\n" * len(numbers) % tuple(numbers.tolist()))
@@ -81,29 +78,3 @@ def _count_tokens(lines: Ragged) -> Array:
 
 def _join(lines: Ragged, chosen: Flags) -> bytes:
     return lines.values[np.repeat(chosen, lines.lengths())].tobytes()
-
-
-def _read_pairs(source: TextSource, target: TextSource) -> Iterator[Pairs]:
-    if name_of(source) == name_of(target) == "<stdin>":
-        raise UserError("only one side can come from standard input; give a file for the other")
-    readers, done = [_read_runs(source), _read_runs(target)], 0
-    sides = [next(reader, None) for reader in readers]
-    while sides[0] is not None and sides[1] is not None:
-        count = min(sides[0].rows, sides[1].rows)
-        yield sides[0].slice(0, count), sides[1].slice(0, count)
-        done += count
-        sides = [
-            side.slice(count, side.rows) if side and side.rows > count else next(reader, None)
-            for side, reader in zip(sides, readers, strict=True)
-        ]
-    first, second = (
-        done + sum(lines.rows for lines in rest) + (side.rows if side else 0)
-        for side, rest in zip(sides, readers, strict=True)
-    )
-    require_equal_lengths((name_of(source), first), (name_of(target), second))
-
-
-def _read_runs(source: TextSource) -> Iterator[Ragged]:
-    for block in read_blocks(source):
-        data = np.frombuffer(block.data, np.uint8)
-        yield Ragged(data, np.r_[0, np.flatnonzero(data == ord("\n")) + 1])
