@@ -18,12 +18,17 @@ from iwsltmt.core.errors import UserError
 from iwsltmt.core.progress import show_progress
 
 #: Each other module here holds the `command` of its name, spelt with hyphens.
-_SUPPORT = ("__init__", "main", "options", "text_options", "voter_options")
+_SUPPORT = ("__init__", "main", "options", "text_options", "tour", "voter_options")
 COMMANDS = sorted(
     path.stem.replace("_", "-")
     for path in Path(__file__).parent.glob("*.py")
     if path.stem not in _SUPPORT
 )
+#: The commands that also have names of their own.
+TOOLS = (
+    "align", "decode", "extract-phrases", "ner-tag", "rerank", "select-data", "train-lm",
+    "tune-mert", "wsd-train",
+)  # fmt: skip
 
 _SETTINGS: dict[str, Any] = {
     "help_option_names": ["-h", "--help"],
@@ -33,6 +38,8 @@ _SETTINGS: dict[str, Any] = {
 
 
 def _load(name: str) -> click.Command:
+    if name == "iwsltmt":
+        return group
     return importlib.import_module(f"iwsltmt.cli.{name.replace('-', '_')}").command
 
 
@@ -65,11 +72,11 @@ def run(name: str = "iwsltmt", arguments: list[str] | None = None) -> NoReturn:
     logging.getLogger("iwsltmt").setLevel(logging.INFO)
     show_progress(sys.stderr.isatty())
     signal.signal(signal.SIGTERM, lambda number, _: _fail(name, "terminated", 128 + number))
-    command = group if name == "iwsltmt" else _load(name)
     arguments = sys.argv[1:] if arguments is None else arguments
     try:
-        with command.make_context(name, arguments, **_SETTINGS) as context:
-            command.invoke(context)
+        if instruction := os.environ.get(_completion_variable(name)):
+            sys.exit(complete(name, instruction))
+        invoke(name, arguments)
         sys.stdout.flush()
     except click.exceptions.Exit as request:
         sys.exit(request.exit_code)
@@ -80,6 +87,25 @@ def run(name: str = "iwsltmt", arguments: list[str] | None = None) -> NoReturn:
         os.dup2(os.open(os.devnull, os.O_WRONLY), 1)  # Or the exit would try a failed write again.
         _fail(name, *_explain(error))
     sys.exit(0)
+
+
+def invoke(name: str, arguments: list[str]) -> None:
+    """Run a command in this process, and let its exceptions through."""
+    command = _load(name)
+    with command.make_context(name, arguments, **_SETTINGS) as context:
+        command.invoke(context)
+
+
+def complete(name: str, instruction: str) -> int:
+    """Print a shell's completion script, or answer its question, by click's protocol."""
+    from click.shell_completion import shell_complete
+
+    variable = _completion_variable(name)
+    return shell_complete(_load(name), dict(_SETTINGS), name, variable, instruction)
+
+
+def _completion_variable(name: str) -> str:
+    return f"_{name}_COMPLETE".upper().replace("-", "_")
 
 
 def _explain(error: BaseException) -> tuple[str, int]:

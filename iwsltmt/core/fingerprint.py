@@ -20,12 +20,18 @@ import numpy as np
 def fingerprint(function: Any, signature: Any) -> str:
     """Return a digest of a Python function, all that it reaches, and its arguments' types."""
     digest = hashlib.sha256(_describe(tuple(signature), []).encode())
+    for one in reached_from(function):
+        digest.update(_describe_function(one)[0].encode())
+    return digest.hexdigest()
+
+
+def reached_from(function: FunctionType) -> list[FunctionType]:
+    """Return a function, and the compiled ones that it calls, directly or not."""
     reached = [function]
     for caller in reached:
-        description, callees = _describe_function(caller)
-        digest.update(description.encode())
+        callees = _describe_function(caller)[1]
         reached += [callee for callee in dict.fromkeys(callees) if callee not in reached]
-    return digest.hexdigest()
+    return reached
 
 
 @functools.cache

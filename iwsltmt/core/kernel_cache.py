@@ -8,8 +8,6 @@ signature, named by a digest of everything that the machine code depends on.
 import contextlib
 import functools
 import hashlib
-import logging
-import os
 import pickle
 import sys
 from collections.abc import Callable
@@ -21,13 +19,11 @@ import numba
 import numpy as np
 from numba.core import caching, compiler, runtime, serialize
 
-from iwsltmt.core.cache_folders import cache_folders
+from iwsltmt.core.cache_folders import cache_folders, writable_folder
 from iwsltmt.core.files import atomic_output
 from iwsltmt.core.fingerprint import fingerprint
 
 _FORMAT = 1  # Raise it when the files' layout changes, or the way in which `jit` compiles.
-
-_log = logging.getLogger(__name__)
 
 
 class KernelCache(caching.NullCache):
@@ -55,11 +51,11 @@ class KernelCache(caching.NullCache):
             except (OSError, EOFError, pickle.UnpicklingError):
                 continue
             return _rebuild(context, symbols, *stored)
-        _writable_folder()
+        writable_folder()  # Any notice comes before the wait.
         return None
 
     def save_overload(self, signature: Any, result: Any) -> None:
-        folder = _writable_folder()
+        folder = writable_folder()
         if folder is None or result.library.has_dynamic_globals:  # Addresses of this process.
             return
         module = result.library._get_module_for_linking()
@@ -80,20 +76,3 @@ def _rebuild(context: Any, symbols: set[str], library: Any, *details: Any) -> An
     result = compiler.CompileResult._rebuild(context, bare, *details)
     result.library._get_module_for_linking = functools.cache(lambda: llvm.parse_bitcode(bitcode))
     return result
-
-
-@functools.cache
-def _writable_folder() -> Path | None:
-    """Return where new kernels go. Whoever makes that folder tells the user, so it is said once."""
-    for folder in cache_folders(create=True):
-        with contextlib.suppress(OSError):
-            folder.mkdir(parents=True)
-            _log.info(
-                "compiling for this machine, so each command is slow the first time; the code is"
-                " kept in %s, and `iwsltmt warm-up` compiles it all ahead",
-                folder,
-            )
-        if folder.is_dir() and os.access(folder, os.W_OK):
-            return folder
-    _log.warning("compiling, as in every run until IWSLTMT_CACHE names a folder to keep code in")
-    return None
