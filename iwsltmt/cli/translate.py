@@ -4,7 +4,13 @@ from typing import Any
 
 import click
 
-from iwsltmt.cli.options import INPUT_FOLDER, input_option, output_option, threads_option
+from iwsltmt.cli.options import (
+    INPUT_FOLDER,
+    OUTPUT_FILE,
+    input_option,
+    output_option,
+    threads_option,
+)
 from iwsltmt.system.choices import CUTS, FORMATS, WIDTH
 
 
@@ -27,6 +33,9 @@ from iwsltmt.system.choices import CUTS, FORMATS, WIDTH
 )
 @click.option(
     "--width", type=click.IntRange(min=1), default=WIDTH, help="Columns in a line of subtitles."
+)
+@click.option(
+    "--derivations", type=OUTPUT_FILE, help="Also write each line's links or tree, for `report`."
 )
 @threads_option
 def command(system: str, threads: int | None, **arguments: Any) -> None:

@@ -40,7 +40,7 @@ def text_tables(ini: MosesIni, verb: str) -> dict[str, TextTable]:
 
 def files_of(ini: MosesIni) -> list[PathLike]:
     """Return an ini's own file and those that it names."""
-    return [ini.name, *(feature.path for feature in ini.features if feature.path)]
+    return [ini.name, *ini.files()]
 
 
 def refuse_overwriting(inputs: list[PathLike], folder: Path, tables: Iterable[str]) -> None:

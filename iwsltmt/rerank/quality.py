@@ -20,6 +20,7 @@ from iwsltmt.metrics.bleu import (
     group_references,
     inline_bleu,
 )
+from iwsltmt.metrics.ter import edit_count
 
 #: Added to the background, so that a small set with no 4-gram match still ranks its candidates.
 _SMOOTHING = 1e-3
@@ -98,8 +99,6 @@ def ter_oracles(lists: NBest, references: References, statistics: Integers) -> O
 
     TER is slow. But no edit mends more than one unmatched word, which rules most candidates out.
     """
-    from sacrebleu.metrics.lib_ter import translation_edit_rate
-
     oracles = lists.starts[:-1].copy()
     for sentence, first in enumerate(oracles.tolist()):
         own = references.words.slice(*references.starts[sentence : sentence + 2])
@@ -107,13 +106,12 @@ def ter_oracles(lists: NBest, references: References, statistics: Integers) -> O
             continue
         rows = statistics[first : lists.starts[sentence + 1]]
         bounds = np.maximum(rows[:, LENGTH], own.lengths().min()) - rows[:, 0]
-        targets, best = list(map(list, set(map(tuple, own.tolist())))), (math.inf, first)
+        targets, best = list(map(own.row, range(own.rows))), (math.inf, first)
         for bound, row in sorted(
             zip(bounds.tolist(), range(first, first + len(rows)), strict=True)
         ):
             if (bound, row) > best:
                 break
-            words = lists.words.row(row).tolist()
-            best = min(best, *((translation_edit_rate(words, t)[0], row) for t in targets))
+            best = min(best, *((edit_count(lists.words.row(row), t), row) for t in targets))
         oracles[sentence] = best[1]
     return oracles

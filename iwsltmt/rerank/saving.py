@@ -13,7 +13,7 @@ import numpy as np
 
 from iwsltmt.core.errors import FormatError
 from iwsltmt.core.files import PathLike, copy_file
-from iwsltmt.formats.checked_archive import read_checked, write_checked
+from iwsltmt.formats.archive import read_archive, write_archive
 from iwsltmt.formats.text import BLOCK_BYTES, read_chunks
 from iwsltmt.rerank.bayes import Bayes
 from iwsltmt.rerank.linear import Linear
@@ -54,12 +54,12 @@ def save_reranker(inputs: Inputs, ranker: Any, path: PathLike, with_copies: bool
         "fields": {name: value for name, value in fields.items() if name not in arrays},
         "inputs": inputs._asdict() | {"files": files},
     }
-    write_checked(path, _KIND, _VERSION, settings, arrays)
+    write_archive(path, _KIND, _VERSION, settings, arrays)
 
 
 def load_reranker(path: PathLike) -> tuple[Inputs, Ranker]:
     """Read the file. The checksum keeps damaged numbers from kernels, which trust them."""
-    settings, arrays = read_checked(path, _KIND, _VERSION)
+    settings, arrays = read_archive(path, _KIND, _VERSION)
     files = {}
     for role, (name, fingerprint) in settings["inputs"]["files"].items():
         files[role] = file = Path(path).resolve().parent / name

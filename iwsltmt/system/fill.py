@@ -28,7 +28,7 @@ class FillingDecoder:
         bare = without_values(block)
         best = (
             (text.decode(), links)
-            for result in decoder.decode_blocks([bare], 1, False, decoder.features.weights)
+            for result in decoder.best_of(bare)
             for text, links in zip(
                 spell(result.lists.words, decoder.vocabulary), result.links().tolist(), strict=True
             )

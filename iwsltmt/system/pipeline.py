@@ -43,6 +43,7 @@ class Pipeline:
     """Takes raw text, sentences with walls, or lattices through a system's stages."""
 
     def __init__(self, system: PathLike, threads: int | None) -> None:
+        self._arguments = system, threads
         stages = read_stages(system)
         ini = read_ini(next(stage.settings["config"] for stage in stages if stage.name == "decode"))
         self._input_type = configure(ini, {})[1].inputtype
@@ -60,6 +61,7 @@ class Pipeline:
             stages.remove(names)
         self._decoder_with = functools.cache(functools.partial(decoder, ini, threads=threads))
         self._decoder = self._decoder_with(inputtype=TEXT)
+        self.needs_whole_input = self._decoder.needs_whole_input
         decoding = [stage.name for stage in stages].index("decode")
         self.source_lang = _last_setting(stages[:decoding], "lang") or "und"
         self._lattice = next((stage.settings for stage in stages if stage.name == "lattice"), {})
@@ -71,6 +73,10 @@ class Pipeline:
         self._after = [
             self._load(stage) for stage in stages[decoding + 1 :] if stage.name != "lattice"
         ]
+
+    def __reduce__(self) -> tuple[type, tuple[PathLike, int | None]]:
+        """Another process, such as a shard, loads the system for itself."""
+        return Pipeline, self._arguments
 
     def prepare(self, block: Block) -> bytes:
         """Return raw lines as the decoder takes them."""

@@ -13,6 +13,7 @@ from iwsltmt.formats.subtitles import format_subtitles, looks_like_subtitles, pa
 from iwsltmt.formats.text import Block, TextSource, name_of, read_blocks
 from iwsltmt.lattice.guess import guess_format
 from iwsltmt.system.choices import CUTS, FORMATS, WIDTH
+from iwsltmt.system.parts import translate_parts, translate_text
 from iwsltmt.system.pipeline import Pipeline
 
 _BLOCK_BYTES = 1 << 16
@@ -46,20 +47,25 @@ class Translator:
         form: str | None = None,
         cut: str = CUTS[0],
         width: int = WIDTH,
+        derivations: PathLike | None = None,
     ) -> None:
-        """Write what `translate` returns. A pipe's lines are answered as they come."""
-        require_distinct([source], output)
+        """Write what `translate` returns. A pipe's lines are answered as they come.
+
+        `derivations` is a file for each line's tokens, links and phrases or tree, for a report.
+        """
+        require_distinct([source], output, derivations)
         is_awaited = is_stream(output)
         with atomic_output(output) as file, progress("translating") as advance:
-            for data in self._translate(source, output, form, cut, width):
+            for data in self._translate(source, output, form, cut, width, derivations):
                 file.write(data)
                 if is_awaited:
                     file.flush()
                 advance(data.count(b"\n"))
 
     def _translate(
-        self, source: TextSource, output: PathLike, form: str | None, cut: str, width: int
-    ) -> Iterator[bytes]:
+        self, source: TextSource, output: PathLike, form: str | None, cut: str, width: int,
+        derivations: PathLike | None = None,
+    ) -> Iterator[bytes]:  # fmt: skip
         for value, known in (form or FORMATS[0], FORMATS), (cut, CUTS):
             if value not in known:
                 raise UserError(f"expected one of {', '.join(known)}, found {value!r}")
@@ -72,7 +78,9 @@ class Translator:
             yield b"\n" * block.data.count(b"\n")
         match form:
             case "text" | None:
-                yield from map(self._pipeline.translate, blocks)
+                yield from translate_text(self._pipeline, blocks, derivations)
+            case "subtitles" | "cues" if derivations is not None:
+                raise UserError("derivations are for sentences and lattices, not for subtitles")
             case "subtitles" | "cues":
                 from iwsltmt.system.cues import CueTranslator
 
@@ -88,7 +96,7 @@ class Translator:
                 from iwsltmt.lattice.sets import LatticeSet
 
                 batches = LatticeSet.batches(blocks, name, form)
-                yield from map(self._pipeline.translate_lattices, batches)
+                yield from translate_parts(self._pipeline, batches, derivations)
 
 
 def _ending(path: PathLike) -> str | None:

@@ -2,12 +2,11 @@
 
 import contextlib
 import hashlib
-import zlib
 from pathlib import Path
 from typing import NamedTuple
 
 from iwsltmt import __version__
-from iwsltmt.core.arrays import Array, Doubles
+from iwsltmt.core.arrays import Doubles
 from iwsltmt.core.errors import FormatError
 from iwsltmt.formats.archive import read_archive, write_archive
 from iwsltmt.tune.pool import Pool
@@ -37,7 +36,7 @@ class Checkpoint:
         if self._path and self._path.exists():
             with contextlib.suppress(FormatError):
                 settings, arrays = read_archive(self._path, _KIND, _VERSION)
-                if settings == {**self._settings, "arrays": _digest(arrays)}:
+                if settings == self._settings:
                     *pool, weights, scores = arrays.values()
                     return Progress(Pool(*pool), weights, scores)
         return None
@@ -49,18 +48,8 @@ class Checkpoint:
                 "weights": progress.weights,
                 "scores": progress.scores,
             }
-            write_archive(
-                self._path, _KIND, _VERSION, {**self._settings, "arrays": _digest(arrays)}, arrays
-            )
+            write_archive(self._path, _KIND, _VERSION, self._settings, arrays)
 
     def remove(self) -> None:
         if self._path:
             self._path.unlink(missing_ok=True)
-
-
-def _digest(arrays: dict[str, Array]) -> int:
-    """Return a checksum, since kernels will trust these arrays."""
-    checksum = 0
-    for array in arrays.values():
-        checksum = zlib.crc32(array.data, zlib.crc32(str(array.shape).encode(), checksum))
-    return checksum

@@ -24,10 +24,12 @@ from iwsltmt.formats.text import (
     read_lines,
     require_equal_lengths,
 )
+from iwsltmt.formats.tuning_curve import format_curve
 from iwsltmt.metrics.bleu import ORDER, bleu, bleu_statistics, group_references
 from iwsltmt.search.decoder import Decoder, configure
 from iwsltmt.search.features import FeatureSet
 from iwsltmt.search.settings import Settings
+from iwsltmt.search.shards import decode_lists
 from iwsltmt.search.source import count_inputs
 from iwsltmt.tune.checkpoint import Checkpoint, Progress
 from iwsltmt.tune.mert import optimize_mert
@@ -78,12 +80,8 @@ def tune_weights(
     blocks, reference_lines = _read_set(source, references, *configure(ini, flags))
     decoder = Decoder(ini, **flags)
     features = decoder.features
-    require_distinct(
-        [source, *references, *(feature.path for feature in features.features)], output
-    )
-    files = [
-        (f.path.stat().st_size, f.path.stat().st_mtime_ns) for f in features.features if f.path
-    ]
+    require_distinct([source, *references, *ini.files()], output)
+    files = [(path.stat().st_size, path.stat().st_mtime_ns) for path in ini.files()]
     inputs = (
         features.ini,
         files,
@@ -112,7 +110,7 @@ def tune_weights(
     ini = features.ini.with_weights(features.by_name(done.weights[best]))
     with all_or_nothing():
         if output is not None:
-            write_ini(ini, output)
+            write_ini(ini, output, comment=format_curve(done.scores))
         checkpoint.remove()
     return Tuning(ini, done.scores.tolist())
 
@@ -175,9 +173,9 @@ class _Run:
     def decode(self, done: Progress, weights: Doubles) -> Progress:
         parts = []
         with progress(f"decoding, iteration {len(done.scores)}", self._sentences) as advance:
-            for result in self._decoder.decode_blocks(self._source, self._nbest, True, weights):
-                parts.append(result.lists)
-                advance(result.lists.sentences)
+            for part in decode_lists(self._decoder, self._source, self._nbest, weights):
+                parts.append(part)
+                advance(part.sentences)
         lists = join_lists(parts)
         statistics, best = bleu_statistics(lists, self._references), lists.starts[:-1]
         score = 100 * bleu(statistics[best].sum(axis=0, dtype=np.float64))
