@@ -8,9 +8,18 @@ INTO_TARGET = > $@.partial && mv $@.partial $@
 LANGUAGES = settings/SRC settings/TGT
 references = $(sort $(notdir $(wildcard inputs/$1.$(TGT) inputs/$1.$(TGT).*)))
 
+# The report comes after all that any recipe adds to `all`, so it is made here, when it is stale.
+# TUNING names the tuned inis whose curves it shows, if they are not just tuned.ini.
+TUNING ?=
+REPORT = iwsltmt report --work . $(addprefix --tuning ,$(TUNING)) $(WITH_THREADS)
+NEWER_THAN_REPORT = $(shell test -e report.html || echo all; \
+  find $^ $(TUNING) choices.tsv variants -type f -newer report.html 2> /dev/null)
+
 .PHONY: all
 all: test.scores variants/baseline.out
+	$(if $(NEWER_THAN_REPORT),$(REPORT))
 	@cat test.scores
+report.html: all ;
 
 include speech.mk text.mk models.mk
 
@@ -35,7 +44,7 @@ $(FIRST_PASS)/system.yaml: tuned.ini model/recaser
 	$(IMPORT)
 
 test.out: system/system.yaml settings/test
-	$(TRANSLATE)
+	$(TRANSLATE) --derivations test.derivations
 
 ifeq ($(FIRST_PASS),system)
 variants/baseline.out: test.out

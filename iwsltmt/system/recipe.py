@@ -132,6 +132,8 @@ def _find_inputs(variables: Mapping[str, str]) -> dict[str, dict[str, Path]]:
             raise FormatError(counts[0][0], None, "is empty; it needs one sentence a line")
     mono = _find_file(data / f"mono.{target}")
     inputs["mono"] = {f"mono.{target}": mono} if mono else {}
+    talks = (data / f"test.{ending}" for ending in ("srt", "vtt"))
+    inputs["subtitles"] = {path.name: path for path in talks if path.is_file()}
     inputs["POOL"] = _find_pool(variables["POOL"], (source, target)) if variables["POOL"] else {}
     for name in (name for name, variable in VARIABLES.items() if variable.usage == "FILE"):
         if variables[name] and not Path(variables[name]).is_file():
