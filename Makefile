@@ -3,13 +3,14 @@
 PYTHON ?= python3
 BIN := .venv/bin
 
-.PHONY: help install demo test lint bench
+.PHONY: help install demo test test-slurm lint bench
 help:
-	@echo "make install  make the environment in .venv; the tools are then in bin/"
-	@echo "make demo     train, tune, translate and score on data/sample"
-	@echo "make test     run the tests"
-	@echo "make lint     run ruff, mypy and import-linter"
-	@echo "make bench    measure against the peers; ONLY='align decode' picks benchmarks"
+	@echo "make install     make the environment in .venv; the tools are then in bin/"
+	@echo "make demo        train, tune, translate and score on data/sample"
+	@echo "make test        run the tests"
+	@echo "make test-slurm  run recipes on a one-node Slurm, which it starts and stops"
+	@echo "make lint        run ruff, mypy and import-linter"
+	@echo "make bench       measure against the peers; ONLY='align decode' picks benchmarks"
 
 install: .venv/installed
 
@@ -20,6 +21,9 @@ demo: .venv/installed
 
 test: .venv/installed-dev
 	$(BIN)/python -m pytest -n 2 --dist loadfile
+
+test-slurm: .venv/installed-dev
+	tests/with-slurm $(BIN)/python -m pytest tests/system/on_slurm.py
 
 lint: .venv/installed-dev
 	$(BIN)/ruff check .

@@ -36,7 +36,7 @@ def run_job(
     Our tools in it decode and align in job arrays of `shards` tasks, each with the same `cores` and
     `memory`. All nodes must see the folder `logs`. An error or a signal cancels all these jobs.
     """
-    require_slurm()
+    require_slurm(Path(logs))
     name = name or Path(command[0]).name
     Path(logs).mkdir(parents=True, exist_ok=True)
     folder = Path(tempfile.mkdtemp(_ENDING, f"{file_name(name)}.", Path(logs).resolve()))

@@ -102,7 +102,7 @@ def _wait(array: Submission, folder: Path, work: Callable, shards: Sequence[Any]
         raise
     for path in folder.glob("*.usage"):
         cpu, max_rss = path.read_text().split()
-        record(time.time(), 0, float(cpu), int(max_rss), "shard")
+        record(time.time(), 0, float(cpu), int(max_rss))
 
 
 def run_task(folder_name: str) -> None:

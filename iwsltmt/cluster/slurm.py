@@ -37,8 +37,10 @@ class Request(NamedTuple):
     shards: int
 
 
-def require_slurm() -> None:
-    """Refuse to go on without Slurm's commands."""
+def require_slurm(logs: Path) -> None:
+    """Refuse to go on without Slurm's commands, or with logs where it cannot write them."""
+    if "\\" in str(logs.resolve()):  # It would turn off the patterns that number the logs.
+        raise UserError(f"Slurm takes no backslash in a log's path; move {logs.resolve()}")
     if missing := [name for name in ("sbatch", "scancel") if shutil.which(name) is None]:
         raise UserError(f"Slurm's {missing[0]} is not on the PATH; start this on a submit host")
 
@@ -111,7 +113,8 @@ class Submission:
 
     def _options(self) -> list[str]:
         request, is_array = self._request, self._tasks is not None
-        log = os.path.relpath(self._log("\0")).replace("%", "%%")
+        # Slurm fills in its patterns in the working directory too, so the path must be absolute.
+        log = str(self._log("\0")).replace("%", "%%")
         log = log.replace("\0", "%A_%a" if is_array else "%j")
         return [
             "--parsable", "--wait", "--no-requeue", "--export=ALL", "--nodes=1", "--ntasks=1",

@@ -4,7 +4,8 @@ It starts before every command, so it is run as a script and imports next to not
 tells it the target and the cluster's settings through the environment.
 
 A step's times are in logs/NAME.time. The first line is `HEADER`, the run and the target. Each
-further line is one process: its start, its wall and CPU seconds, its peak bytes, and its tool.
+further line is one process: its start, its wall and CPU seconds, its peak bytes, and its
+command, which a shard leaves empty.
 """
 
 import os
@@ -15,7 +16,7 @@ import time
 LOGS = "logs"
 HEADER = "iwsltmt times 1"
 
-#: A command that starts with one of these, and uses none of our tools, is not worth a job.
+#: A command whose tool is one of these is not worth a job.
 _CHORES = ("awk", "cat", "cp", "echo", "ln", "mkdir", "mv", "printf", "rm", "sed", "test", "touch")
 _STOPPING = (signal.SIGINT, signal.SIGTERM, signal.SIGHUP)
 _RSS_UNIT = 1 if sys.platform == "darwin" else 1024
@@ -26,7 +27,7 @@ def file_name(step: str) -> str:
     return "".join(c if c.isalnum() or c in "._-" else "+" for c in step)
 
 
-def record(start: float, wall: float, cpu: float, max_rss: int, tool: str) -> None:
+def record(start: float, wall: float, cpu: float, max_rss: int, command: str = "") -> None:
     """Add a process to the times of the step that is running, if any, in place of older runs'."""
     if path := os.environ.get("IWSLTMT_TIMES"):
         header = f"{HEADER}\t{os.environ['IWSLTMT_RUN']}\t{os.environ['IWSLTMT_STEP']}\n"
@@ -35,7 +36,12 @@ def record(start: float, wall: float, cpu: float, max_rss: int, tool: str) -> No
             if file.readline() != header:
                 file.truncate(0)
                 file.write(header)
-            file.write(f"{start:.2f}\t{wall:.3f}\t{cpu:.3f}\t{max_rss * _RSS_UNIT}\t{tool}\n")
+            file.write(f"{start:.2f}\t{wall:.3f}\t{cpu:.3f}\t{max_rss * _RSS_UNIT}\t{command}\n")
+
+
+def tool_of(words: list[str]) -> str:
+    """Return the first of our tools that a command runs, or else its first word."""
+    return (_following(words, "iwsltmt") or words)[0]
 
 
 def _following(words: list[str], word: str) -> list[str]:
@@ -57,9 +63,9 @@ def _job_command(step: str, words: list[str], arguments: list[str]) -> list[str]
     ]  # fmt: skip
 
 
-def _run_timed(command: list[str], tool: str) -> int:
+def _run_timed(command: list[str]) -> int:
     """Run a command, pass on the signals that would stop it, and return its status."""
-    start = time.time()
+    start, words = time.time(), command[-1].replace("\\\n", "").split()
     blocked = signal.pthread_sigmask(signal.SIG_BLOCK, _STOPPING)
     child = os.posix_spawn(command[0], command, os.environ, setsigmask=blocked)
     signal.signal(signal.SIGINT, signal.SIG_IGN)  # A terminal sends these two to the child as well.
@@ -70,9 +76,10 @@ def _run_timed(command: list[str], tool: str) -> int:
     signal.signal(signal.SIGTERM, signal.SIG_IGN)
     if code := os.waitstatus_to_exitcode(status):
         if code == -signal.SIGKILL:
-            print(f"{tool} was killed, perhaps for want of memory", file=sys.stderr)
+            print(f"{tool_of(words)} was killed, perhaps for want of memory", file=sys.stderr)
         return code if code > 0 else 128 - code
-    record(start, time.time() - start, usage.ru_utime + usage.ru_stime, usage.ru_maxrss, tool)
+    cpu = usage.ru_utime + usage.ru_stime
+    record(start, time.time() - start, cpu, usage.ru_maxrss, " ".join(words))
     return 0
 
 
@@ -85,11 +92,10 @@ def main(arguments: list[str]) -> int:
     if not step or not words or _is_recursive(words):
         os.environ.pop("IWSLTMT_STEP", None)
         os.execv(shell[0], shell)
-    tools = _following(words, "iwsltmt")
-    if cluster and (tools or words[0] not in _CHORES):
+    if cluster and tool_of(words) not in _CHORES:
         os.execvp("iwsltmt", _job_command(step, words, arguments))
     os.environ["IWSLTMT_TIMES"] = f"{os.getcwd()}/{LOGS}/{file_name(step)}.time"  # noqa: PTH109
-    return _run_timed(shell, (tools or words)[0])
+    return _run_timed(shell)
 
 
 if __name__ == "__main__":

@@ -57,7 +57,7 @@ def _checked(one: Derived) -> Derived:
         and isinstance(one.source, list)
         and all(isinstance(word, str) for word in one.source + one.target)
         and all(_within(i, sources) and _within(j, targets) for i, j in one.links)
-        and all(0 <= a <= b <= sources and 0 <= c <= d <= targets for a, b, c, d in one.phrases)
+        and all(_spans(a, b, sources) and _spans(c, d, targets) for a, b, c, d in one.phrases)
         and all(_within(i, sources) for i in one.unknown)
         and (one.tree is None or _is_tree(one.tree, targets))
     )  # fmt: skip
@@ -68,6 +68,10 @@ def _checked(one: Derived) -> Derived:
 
 def _within(position: object, size: int) -> bool:
     return isinstance(position, int) and 0 <= position < size
+
+
+def _spans(begin: int, end: int, size: int) -> bool:
+    return _within(end, size + 1) and _within(begin, end + 1)
 
 
 def _is_tree(root: Any, targets: int) -> bool:

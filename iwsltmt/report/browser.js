@@ -3,13 +3,13 @@
 
 const PAGE = 20;
 const UNSPACED = "\\p{sc=Han}\\p{sc=Hiragana}\\p{sc=Katakana}\\p{sc=Thai}\\p{sc=Lao}\\p{sc=Khmer}\\p{sc=Myanmar}";
-const WORD = new RegExp(`(?:(?![${UNSPACED}])[\\p{L}\\p{N}][\\p{M}\\u200c\\u200d]*)+|\\S\\p{M}*`, "gu");
+const LETTERS = `(?:(?![${UNSPACED}])[\\p{L}\\p{N}][\\p{M}\\u200c\\u200d]*)+`;
+const WORD = new RegExp(`${LETTERS}(?:['’]${LETTERS})*|\\S\\p{M}*`, "gu");
 
 const byId = (id) => document.getElementById(id);
 const data = JSON.parse(byId("data").textContent);
 const lines = data.lengths.map((_, line) => line);
 const outputOf = (output, line) => data.outputs[output][line] ?? data.outputs[0][line];
-const referencesOf = (line) => data.references.map((text) => text[line]).filter((text) => text.trim());
 const fold = (text) => (data.ignoresCase ? text.toLowerCase() : text);
 let view, unknownWord = null;
 
@@ -63,7 +63,7 @@ function row(role, label, text, spans = [], kind = "") {
 
 /** Without another output, the words are marked against the closest reference. */
 function rowsOf(line) {
-  const shown = outputOf(view.shown, line), references = referencesOf(line);
+  const shown = outputOf(view.shown, line), references = data.references[line];
   const others = view.against === null ? references : [outputOf(view.against, line)];
   const found = others.map((other) => differences(other, shown));
   const closest = found.reduce((best, one) => (one.shared > best.shared ? one : best), found[0]);
@@ -110,7 +110,7 @@ function isWanted(line) {
     const [source, , , , unknown] = data.derivations[line] ?? [[], , , , []];
     return unknown.some((position) => source[position] === unknownWord);
   }
-  const shown = outputOf(view.shown, line), references = referencesOf(line);
+  const shown = outputOf(view.shown, line), references = data.references[line];
   const others = view.against === null ? references : [outputOf(view.against, line)];
   if (byId("differing").checked && others.some((other) => fold(other) === fold(shown))) return false;
   const texts = [data.source?.[line] ?? "", shown, ...others, ...references];
@@ -147,6 +147,7 @@ function update() {
     option.disabled = view.against === null && ["gain", "loss"].includes(option.value);
   }
   if (order.selectedOptions[0].disabled) order.value = "line";
+  byId("sentences").classList.toggle("against-reference", view.against === null);
   const key = SORT_KEYS[order.value];
   view.found = lines.filter(isWanted).sort((a, b) => key(a) - key(b));
   showPage(0);

@@ -102,6 +102,7 @@ def _tiles(evaluation: Evaluation, derived: Sequence[Derived], run: Run) -> list
 
 def _panels(evaluation: Evaluation, derived: Sequence[Derived], run: Run) -> dict[str, list]:
     """Return the panels under each link at the top of the page."""
+    steps = [line for stage in run.stages for line in (f"# {stage.target}", *stage.commands)]
     return {
         "Scores": [results.scores_panel(evaluation)],
         "Choices": [None if run.choices is None else training.choices_panel(run.choices)],
@@ -113,7 +114,7 @@ def _panels(evaluation: Evaluation, derived: Sequence[Derived], run: Run) -> dic
         ],
         "Sentences": [sentences_panel(evaluation, derived)],
         "Time": [training.stages_panel(run.stages) if run.stages else None],
-        "Repeat": [provenance_panel(run.command, run.settings, run.inputs)],
+        "Repeat": [provenance_panel(run.command, steps, run.settings, run.inputs)],
     }
 
 

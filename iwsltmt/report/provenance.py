@@ -5,7 +5,7 @@ import hashlib
 import importlib.metadata
 import os
 import platform
-from collections.abc import Iterable, Iterator, Mapping
+from collections.abc import Iterable, Iterator, Mapping, Sequence
 from pathlib import Path
 
 from iwsltmt import __version__
@@ -22,13 +22,21 @@ _PACKAGE = Path(__file__).parents[1]
 
 
 def provenance_panel(
-    command: str | None, settings: Mapping[str, str], inputs: Mapping[str, TextSource]
+    command: str | None,
+    steps: Sequence[str],
+    settings: Mapping[str, str],
+    inputs: Mapping[str, TextSource],
 ) -> Html:
+    """`steps` are the commands that `command` ran, in which a recipe's defaults can be seen."""
+    listed = tag(
+        "details", tag("summary", "The command of each step"), tag("pre", "\n".join(steps))
+    )
     files = ([tag("bdi", name), *_checksum(source)] for name, source in inputs.items())
     return panel(
         "To repeat this",
         "The same command, inputs and versions give the same outputs.",
         command and tag("pre", command),
+        listed if steps else None,
         tag("h3", "Settings"),
         table([], ([name, tag("code", value)] for name, value in settings.items()), 2),
         tag("h3", "Inputs"),

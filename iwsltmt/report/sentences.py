@@ -28,9 +28,13 @@ def sentences_panel(evaluation: Evaluation, derivations: Sequence[Derived]) -> H
         tag("label.check", tag("input", id="differing", type="checkbox"), "only if they differ"),
     ]
     pager = tag("button", "‹ Previous", id="previous"), tag("button", "Next ›", id="next")
+    note = "Each has its chrF and its gain over the other output. Words that differ are marked."
+    if derivations:
+        note += " In pictures, unknown words are red"
+        note += ", and ⇄ swaps two parts." if derivations[0].tree else "."
     return panel(
         "Sentences",
-        "Each has its chrF and its gain over the other output. Words that only one has are marked.",
+        note,
         tag("div.controls", *controls),
         tag("div.pager", tag("span", id="count", role="status"), *pager),
         tag("div", tag("noscript", "Browsing the sentences needs JavaScript."), id="sentences"),
@@ -50,7 +54,10 @@ def _data(evaluation: Evaluation, derivations: Sequence[Derived]) -> Html:
     data: dict[str, object] = {
         "names": evaluation.names,
         "source": evaluation.source,
-        "references": evaluation.references,
+        "references": [
+            list(dict.fromkeys(filter(str.strip, group)))
+            for group in zip(*evaluation.references, strict=True)
+        ],
         "outputs": [
             first,  # In the others, null stands for the same line as here.
             *(

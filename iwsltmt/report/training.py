@@ -4,7 +4,7 @@ from collections.abc import Iterator, Mapping, Sequence
 from pathlib import Path
 from typing import NamedTuple
 
-from iwsltmt.cluster.step import HEADER, LOGS
+from iwsltmt.cluster.step import HEADER, LOGS, tool_of
 from iwsltmt.core.errors import FormatError
 from iwsltmt.core.files import PathLike
 from iwsltmt.formats.moses_ini import read_ini
@@ -15,8 +15,8 @@ from iwsltmt.report.charts import bar, line_chart
 from iwsltmt.report.markup import Html, join, panel, table, tag
 from iwsltmt.report.results import tile
 
-#: A step that is quicker than this only copies or moves files.
-_LEAST_SECONDS = 0.05
+#: A step that takes less CPU time than this only copies or moves files.
+_LEAST_SECONDS = 0.02
 
 
 class Stage(NamedTuple):
@@ -24,7 +24,7 @@ class Stage(NamedTuple):
 
     start: float
     target: str
-    tools: list[str]
+    commands: list[str]
     wall: float
     cpu: float
     memory: int
@@ -36,7 +36,7 @@ def read_stage_times(work: Path) -> list[Stage]:
     return sorted(
         stage
         for stage in stages
-        if stage and stage.wall >= _LEAST_SECONDS and (work / stage.target).exists()
+        if stage and stage.cpu >= _LEAST_SECONDS and (work / stage.target).exists()
         if Path(stage.target).name != "report.html"
     )
 
@@ -45,11 +45,11 @@ def _read_stage(path: Path, work: Path) -> Stage | None:
     """Return None for a file that a kill cut short, or that is not ours."""
     try:
         (header, _, target), *rows = (line.split("\t", 4) for line in read_lines(path))
-        starts, walls, cpus, peaks, tools = zip(*rows, strict=True)
+        starts, walls, cpus, peaks, commands = zip(*rows, strict=True)
         stage = Stage(
             min(map(float, starts)),
             str(path.parents[1].relative_to(work) / target),
-            [tool for tool in dict.fromkeys(tools) if tool != "shard"],
+            list(filter(None, commands)),
             sum(map(float, walls)),
             sum(map(float, cpus)),
             max(map(int, peaks)),
@@ -69,15 +69,15 @@ def stages_panel(stages: Sequence[Stage]) -> Html:
     rows = (
         [
             tag("code", stage.target),
-            ", ".join(stage.tools),
+            ", ".join(dict.fromkeys(tool_of(command.split()) for command in stage.commands)),
             _duration(stage.wall),
-            join([_duration(stage.cpu), bar(stage.cpu, cpu)]),
-            join([_size(stage.memory), bar(stage.memory, memory)]),
+            *(_duration(stage.cpu), bar(stage.cpu, cpu)),
+            *(_size(stage.memory), bar(stage.memory, memory)),
         ]
         for stage in stages
     )
     note = "Each file as it was last made, in order. Memory is the peak of the largest process."
-    heads = ["file", "made by", "elapsed", "CPU", "memory"]
+    heads = ["file", "made by", "elapsed", "CPU", "", "memory", ""]
     return panel("Time and memory", note, table(heads, rows, 2), kind="panel.wide.long")
 
 
@@ -91,7 +91,7 @@ def tuning_panel(inis: Mapping[str, PathLike]) -> Html | None:
 
 
 def weights_panel(inis: Mapping[str, PathLike]) -> Html:
-    tables = (table([name, "weight"], _weight_rows(ini)) for name, ini in inis.items())
+    tables = (table([name, "weight", ""], _weight_rows(ini)) for name, ini in inis.items())
     note = "The decoder's features. The fixed penalty for unknown words is off the scale."
     return panel("Weights", note, tag("div.scroll", *tables), kind="panel.weights")
 
@@ -104,7 +104,7 @@ def _weight_rows(ini: PathLike) -> Iterator[list[object]]:
         for number, weight in enumerate(feature.weights, start=1):
             place = tag("small", f" {number}") if len(feature.weights) > 1 else None
             figure = f"{weight:.4f}".replace("-", "−")
-            yield [join([feature.name, place]), join([figure, bar(weight, most, signed=True)])]
+            yield [join([feature.name, place]), figure, bar(weight, most, signed=True)]
 
 
 def choices_panel(path: PathLike) -> Html:

@@ -52,9 +52,9 @@ def recipe_command(
     folder, variables = _find_recipe(recipe), check_variables(given)
     if shutil.which("make") is None:
         raise UserError("recipes need GNU Make; install it, as with `apt install make`")
-    if variables["CLUSTER"]:
-        require_slurm()
     inputs, work = _find_inputs(variables), Path(variables["WORK"])
+    if variables["CLUSTER"]:
+        require_slurm(work / step.LOGS)
     with _locked(work):
         (work / step.LOGS).mkdir(exist_ok=True)
         cancel_leftovers(work / step.LOGS)

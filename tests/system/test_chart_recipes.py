@@ -1,6 +1,7 @@
 import pytest
 
 from iwsltmt import Translator
+from iwsltmt.formats.derivations import read_derivations
 
 
 @pytest.mark.parametrize(("decoder", "table"), [("hiero", "rule-table"), ("itg", "phrase-table")])
@@ -10,5 +11,6 @@ def test_a_chart_system_is_trained_tuned_and_used(run, small_data, tmp_path, dec
     assert (tmp_path / "model" / f"{table}.gz").exists()
     assert "[search-algorithm]\n3" in (tmp_path / "tuned.ini").read_text()
     assert float((tmp_path / "test.scores").read_text().split()[1]) > 30
+    assert all(one.tree for one in read_derivations(tmp_path / "test.derivations", 40))
     expected = (tmp_path / "test.out").read_text().splitlines()
     assert Translator(tmp_path / "system").translate(small_data / "test.it") == expected

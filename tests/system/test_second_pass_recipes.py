@@ -3,6 +3,7 @@ import shutil
 import pytest
 
 from iwsltmt import Translator, score
+from iwsltmt.formats.derivations import read_derivations
 from iwsltmt.system.folder import read_stages
 
 CASES = {
@@ -32,6 +33,9 @@ def test_a_recipe_leaves_its_variants_and_a_movable_system(run, small_data, tmp_
     assert {path.stem for path in outputs} == {"baseline", *variants.split()}
     for path in [work / "test.out", *outputs]:
         assert score(path, [data / "test.en"], metrics=["BLEU"])["BLEU"].score > 20, path
+    page = (work / "report.html").read_text()
+    assert all(f"<bdi>{path.stem}</bdi>" in page for path in outputs)
+    assert sum(bool(one.links) for one in read_derivations(work / "test.derivations", 40)) == 40
     wanted, system = (work / "test.out").read_text(), (work / "system").rename(tmp_path / "system")
     shutil.rmtree(work)
     assert [stage.name for stage in read_stages(system)][3:-1] == stages
