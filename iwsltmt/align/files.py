@@ -4,6 +4,7 @@ import contextlib
 
 from iwsltmt.align.aligner import Aligner
 from iwsltmt.align.choices import DEFAULT_MODEL, POSTERIOR, SYMMETRIZATIONS, require_choice
+from iwsltmt.align.shards import align_shards
 from iwsltmt.core.distinct import require_distinct
 from iwsltmt.core.errors import UserError
 from iwsltmt.core.files import PathLike, atomic_output, is_stream
@@ -56,7 +57,7 @@ def align_files(
         aligner = loaded or Aligner.train_corpus(
             *sides, model or DEFAULT_MODEL, classes=classes, seed=seed, threads=threads
         )
-        for part in aligner.align_corpus(*sides, symmetrize, threads=threads):
+        for part in align_shards(aligner, load, sides, symmetrize, threads):
             links_file.write(format_links(part.links))
             if scores_file:
                 scores_file.write(format_pair_scores(part.scores))
