@@ -17,6 +17,7 @@ _PAIR: dict[str, Any] = {"type": INPUT_FILE, "nargs": 2, "metavar": "SOURCE TARG
 @click.option(
     "--test", type=INPUT_FILE, help="The source to be translated, for infrequent and feature-decay."
 )
+@click.option("--dev", type=INPUT_FILE, help="The source for tuning, to be covered like --test.")
 @click.option(
     "--size",
     metavar="N",

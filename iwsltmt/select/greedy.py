@@ -10,7 +10,7 @@ from typing import NamedTuple
 
 import numpy as np
 
-from iwsltmt.core.arrays import Doubles, Flags, Integers, Offsets, Ragged, offsets
+from iwsltmt.core.arrays import Doubles, Flags, Integers, Ragged, offsets
 from iwsltmt.core.files import scratch_file
 from iwsltmt.core.jit import inline, kernel
 from iwsltmt.core.progress import progress
@@ -47,7 +47,6 @@ def rank_by_infrequent_ngrams(task: Task) -> Ranking:
 
     An n-gram of the test set is worth the threshold, less its count in the training text so far.
     """
-    assert task.test
     ngrams = NgramSet(encode_tokens(task.test), task.settings.ngram_order)
     counts = sum(ngrams.count(encode_tokens(text)) for text in (task.in_domain[0], task.earlier))
     lacking = np.maximum((task.settings.threshold or THRESHOLD) - counts, 0.0)
@@ -59,7 +58,8 @@ def rank_by_feature_decay(task: Task) -> Ranking:
 
     An n-gram is worth 1, halved each time that it is chosen. A pair scores their sum per word.
     """
-    ngrams = NgramSet(encode_tokens(task.test or task.in_domain[0]), task.settings.ngram_order)
+    text = task.test if task.test.data else task.in_domain[0]
+    ngrams = NgramSet(encode_tokens(text), task.settings.ngram_order)
     worths = _Worths(_DECAY ** ngrams.count(encode_tokens(task.earlier)), _DECAY, 0.0)
     return _cover(task, ngrams, worths, task.words, lowest=0.0)
 

@@ -53,6 +53,7 @@ def select_data(
     output: PathLike | None = None,
     *,
     test: TextSource | None = None,
+    dev: TextSource | None = None,
     after: Parallel | None = None,
     order: int | None = None,
     threshold: int | None = None,
@@ -65,7 +66,7 @@ def select_data(
     scratch: PathLike | None = None,
     threads: int | None = None,
 ) -> Selection:
-    """Choose pairs of a pool that suit an in-domain corpus, or the source text `test`.
+    """Choose pairs of a pool that suit an in-domain corpus, or the source texts `test` and `dev`.
 
     `size` is pairs, source words as "950000w", or "10%". The pairs of `after` were chosen earlier:
     they count as training text, and are not chosen again. With an `output` prefix, the pairs go to
@@ -75,18 +76,18 @@ def select_data(
     is told from their punctuation.
     """
     settings = Settings(method, order, threshold, sides, seed)
-    _require_inputs(method, [pool, in_domain, after], test, size, max_length)
+    _require_inputs(method, [pool, in_domain, after], [test, dev], size, max_length)
     wanted = parse_size("100%" if size is None else size)
     given = source_lang, target_lang
     endings = _endings(pool, given)
     languages = [lang or language_of(end) for lang, end in zip(given, endings, strict=True)]
     paths = [] if output is None else [f"{os.fspath(output)}.{end}" for end in (*endings, "scores")]
-    require_distinct([*pool, *(in_domain or ()), *(after or ()), test], *paths)
+    require_distinct([*pool, *(in_domain or ()), *(after or ()), test, dev], *paths)
     folder = scratch_folder(paths[0], scratch) if paths else Path(scratch or tempfile.gettempdir())
     with all_or_nothing(), contextlib.ExitStack() as stack:
         files = [stack.enter_context(atomic_output(path)) for path in paths]
         domain, earlier = _read_pairs(in_domain or ([], [])), _read_pairs(after or ([], []))
-        tests = [] if test is None else [_read_whole(test)]
+        tests = [_read_whole(text) for text in (test, dev) if text is not None]
         candidates = stack.enter_context(Pool(pool, folder, threads))
         starts = candidates.beginning()
         texts = [starts[0], domain[0], *tests], [starts[1], domain[1]]
@@ -95,7 +96,7 @@ def select_data(
             for lang, seen in zip(languages, texts, strict=True)
         ]
         known = [_prepare(*side) for side in zip(readers, domain, strict=True) if in_domain]
-        tested = _prepare(readers[0], tests[0]) if tests else None
+        tested = Block(b"".join(_prepare(readers[0], text).data for text in tests), "<test>", 1)
         words, eligible = _survey(candidates, readers, earlier, max_length)
         costs = words if wanted.unit == "w" else np.ones_like(words)
         task = Task(
@@ -113,15 +114,15 @@ def select_data(
 
 
 def _require_inputs(
-    method: str, corpora: list[Parallel | None], test: object, size: object, max_length: int
+    method: str, corpora: list[Parallel | None], tests: list, size: object, max_length: int
 ) -> None:
     for corpus in corpora:
         if corpus is not None and (isinstance(corpus, str | os.PathLike) or len(corpus) != 2):
             raise UserError("expected a source and a target, each a path or a list of lines")
-    inputs = [test, *(side for corpus in corpora for side in corpus or ())]
+    inputs = [*tests, *(side for corpus in corpora for side in corpus or ())]
     if inputs.count("-") > 1:
         raise UserError("only one input can be standard input; give files for the others")
-    if method == "infrequent" and test is None:
+    if method == "infrequent" and tests == [None, None]:
         raise UserError("infrequent needs the source text that is to be translated; give --test")
     if method != "infrequent" and size is None:
         raise UserError(f"{method} needs to know how much to take; give --size")

@@ -20,7 +20,8 @@ class Task(NamedTuple):
     in_domain: list[Block]
     #: The source side of the pairs that were chosen earlier.
     earlier: Block
-    test: Block | None
+    #: The source that is to be translated. It is empty if none was given.
+    test: Block
     #: By pair of the pool: its source words, whether it may be chosen, and its part of `limit`.
     words: Integers
     eligible: Flags
