@@ -4,12 +4,12 @@ IWSLTMT_PEERS must also hold `eflomal`, a virtual environment with that package,
 in mgizapp/build. mgiza is slow, so its usage and links are kept; delete its folder to run it again.
 """
 
-import json
 import re
 from collections.abc import Callable
 from pathlib import Path
 
 from benchmarks.harness import IWSLTMT, Absent, Usage, compare, corpus, measure, peer, print_table
+from benchmarks.resuming import in_turn, kept
 from iwsltmt.align.choices import DEFAULT_MODEL
 from iwsltmt.align.error_rate import alignment_error_rate
 from iwsltmt.align.symmetrize import symmetrize_files
@@ -25,7 +25,7 @@ MGIZA_OPTIONS = "-m1 5 -m2 0 -m3 3 -m4 3 -model4smoothfactor 0.4 -nsmooth 4 -p0 
 
 def fast_align(text: Path, folder: Path) -> Usage:
     command = peer("fast_align/build/fast_align"), "-i", text / "pairs", "-d", "-o", "-v"
-    return _in_turn(
+    return in_turn(
         measure(*command, stdout=folder / "forward"),
         measure(*command, "-r", stdout=folder / "reverse"),
     )
@@ -37,10 +37,12 @@ def eflomal(text: Path, folder: Path) -> Usage:
 
 
 def mgiza(text: Path, folder: Path) -> Usage:
-    kept = folder / "usage.json"
-    if kept.exists():
+    if (path := folder / "usage.json").exists():
         print(f"mgiza's usage and links are those of an earlier run, kept in {folder}.\n")
-        return Usage(*json.loads(kept.read_text()))
+    return Usage(*kept(path, lambda: _run_mgiza(text, folder)))
+
+
+def _run_mgiza(text: Path, folder: Path) -> Usage:
     programs, steps = peer("mgiza/mgizapp/build/bin"), []
 
     def step(program: str, arguments: str) -> None:
@@ -57,9 +59,7 @@ def mgiza(text: Path, folder: Path) -> Usage:
         step("mgiza", f"{files} {MGIZA_OPTIONS} -nodumps 1 -onlyaldumps 1 -ncpus 1 -o {name}")
         lines = list(read_lines(next(folder.glob(f"{name}.A3.final.part*"))))[2::3]
         write_lines(folder / name, [_giza_links(line, name == "reverse") for line in lines])
-    usage = _in_turn(*steps)
-    kept.write_text(json.dumps(usage))
-    return usage
+    return in_turn(*steps)
 
 
 #: Each peer leaves the files `forward` and `reverse`. Beside it are the models that it judges.
@@ -133,8 +133,3 @@ def _giza_links(line: str, swap: bool) -> str:
     groups = re.findall(r"\(\{([\d ]*)\}\)", line)[1:]
     links = [(i, int(j) - 1) for i, group in enumerate(groups) for j in group.split()]
     return " ".join(f"{j}-{i}" if swap else f"{i}-{j}" for i, j in links)
-
-
-def _in_turn(*steps: Usage) -> Usage:
-    cpu_seconds, wall_seconds, peaks, _, _ = zip(*steps, strict=True)
-    return Usage(sum(cpu_seconds), sum(wall_seconds), max(peaks), "", "")

@@ -1,4 +1,4 @@
-"""What long benchmarks share: adding up steps, and keeping results so that a stopped one resumes."""
+"""What long benchmarks share: adding up steps, and keeping results to resume from."""
 
 import json
 from collections.abc import Callable
