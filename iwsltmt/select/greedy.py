@@ -60,7 +60,8 @@ def rank_by_feature_decay(task: Task) -> Ranking:
     """
     text = task.test if task.test.data else task.in_domain[0]
     ngrams = NgramSet(encode_tokens(text), task.settings.ngram_order)
-    worths = _Worths(_DECAY ** ngrams.count(encode_tokens(task.earlier)), _DECAY, 0.0)
+    chosen = ngrams.count(encode_tokens(task.earlier))
+    worths = _Worths(np.power(_DECAY, chosen), _DECAY, 0.0)
     return _cover(task, ngrams, worths, task.words, lowest=0.0)
 
 

@@ -44,7 +44,7 @@ def is_prepared(texts: Sequence[Block], lang: str) -> bool:
 
     With no such signs to go by, they are, if the language is written with spaces.
     """
-    raw, prepared = [], []
+    raw, prepared = list[str](), list[str]()
     for text in texts:
         start = text.data[:_EVIDENCE_BYTES].decode(errors="ignore")
         if balance := len(_DETACHED.findall(start)) - len(_ATTACHED.findall(start)):
