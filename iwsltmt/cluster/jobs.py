@@ -50,6 +50,7 @@ def run_job(
                     time.sleep(POLL_SECONDS)
             finally:
                 _pass_on(job.log(), sys.stderr.buffer)
+        _look_again(Path(name))
         _pass_on(output, sys.stdout.buffer)
     except BaseException:
         cancel_jobs(folder)  # The job may have died before it could cancel its arrays.
@@ -69,6 +70,13 @@ def cancel_leftovers(logs: Path) -> None:
         if shutil.which("scancel"):
             cancel_jobs(folder)
             shutil.rmtree(folder, ignore_errors=True)
+
+
+def _look_again(target: Path) -> None:
+    """Open the folders above a step's target, or NFS may go on saying that it is missing."""
+    for folder in reversed(target.parents):
+        with contextlib.suppress(OSError):
+            os.scandir(folder).close()
 
 
 def _pass_on(path: Path, stream: BinaryIO) -> None:

@@ -63,6 +63,13 @@ def _job_command(step: str, words: list[str], arguments: list[str]) -> list[str]
     ]  # fmt: skip
 
 
+def _pass_on(number: int, child: int) -> None:
+    try:  # noqa: SIM105
+        os.kill(child, number)
+    except ProcessLookupError:  # Slurm signals the child too, and it may be the quicker.
+        pass
+
+
 def _run_timed(command: list[str]) -> int:
     """Run a command, pass on the signals that would stop it, and return its status."""
     start, words = time.time(), command[-1].replace("\\\n", "").split()
@@ -70,10 +77,9 @@ def _run_timed(command: list[str]) -> int:
     child = os.posix_spawn(command[0], command, os.environ, setsigmask=blocked)
     signal.signal(signal.SIGINT, signal.SIG_IGN)  # A terminal sends these two to the child as well.
     signal.signal(signal.SIGHUP, signal.SIG_IGN)
-    signal.signal(signal.SIGTERM, lambda number, _: os.kill(child, number))
+    signal.signal(signal.SIGTERM, lambda number, _: _pass_on(number, child))
     signal.pthread_sigmask(signal.SIG_SETMASK, blocked)
     _, status, usage = os.wait4(child, 0)
-    signal.signal(signal.SIGTERM, signal.SIG_IGN)
     if code := os.waitstatus_to_exitcode(status):
         if code == -signal.SIGKILL:
             print(f"{tool_of(words)} was killed, perhaps for want of memory", file=sys.stderr)

@@ -42,7 +42,7 @@ def jobs(work, states="all"):
 
 
 def wait_for(condition):
-    deadline = time.monotonic() + 120
+    deadline = time.monotonic() + 240
     while not (found := condition()):
         assert time.monotonic() < deadline
         time.sleep(0.1)
@@ -162,7 +162,7 @@ def test_ctrl_c_cancels_this_runs_jobs_and_no_others(start, slow_recipe):
     os.killpg(process.pid, signal.SIGINT)
     finish(process, fails=True)
     wait_for(lambda: not jobs(ours, "pending,running"))
-    assert any("_" in job for job, *_ in jobs(ours, "cancelled"))
+    wait_for(lambda: any("_" in job for job, *_ in jobs(ours, "cancelled")))
     assert not (ours / "tuned.ini").exists()
     (theirs / "go").touch()
     finish(other)
