@@ -158,11 +158,13 @@ def test_ctrl_c_cancels_this_runs_jobs_and_no_others(start, slow_recipe):
     ours, theirs = slow_recipe / "ours", slow_recipe / "theirs"
     other = start(slow_recipe, theirs, "made.txt")
     process = start("baseline", ours, "SHARDS=8", "-j2", "tuned.ini")
-    wait_for(lambda: any("_" in job for job, *_ in jobs(ours, "pending")))
+    task, *_ = wait_for(lambda: [job for job, *_ in jobs(ours, "pending") if "_" in job])
     os.killpg(process.pid, signal.SIGINT)
     finish(process, fails=True)
     wait_for(lambda: not jobs(ours, "pending,running"))
-    wait_for(lambda: any("_" in job for job, *_ in jobs(ours, "cancelled")))
+    wait_for(
+        lambda: task.split("_")[0] in {job.split("_")[0] for job, *_ in jobs(ours, "cancelled")}
+    )
     assert not (ours / "tuned.ini").exists()
     (theirs / "go").touch()
     finish(other)
