@@ -12,6 +12,7 @@ from iwsltmt.cli.options import (
     output_option,
     threads_option,
 )
+from iwsltmt.neural.choices import DIRECTIONS, EPOCHS
 from iwsltmt.rerank import choices
 
 _nbest_option = click.option(
@@ -22,6 +23,18 @@ _source_option = click.option(
 )
 _docid_option = click.option(
     "--docid", type=INPUT_FILE, help="Each line's document, for the `context` features."
+)
+_training_source_option = click.option(
+    "--source", type=INPUT_FILE, required=True, help="Tokenized training text."
+)
+_training_target_option = click.option(
+    "--target", type=INPUT_FILE, required=True, help="Its tokenized translation."
+)
+_alignment_option = click.option(
+    "--alignment", type=INPUT_FILE, required=True, help="Their word links."
+)
+_seed_option = click.option(
+    "--seed", type=click.IntRange(min=0), default=0, help="Seeds the sampling."
 )
 _model_option = click.option("--model", type=INPUT_FILE, required=True, help="From `rerank train`.")
 
@@ -61,11 +74,12 @@ def command() -> None:
 @click.option("--model", type=OUTPUT_FILE, required=True, help="Where the model goes.")
 @click.option("--lm", "lms", type=INPUT_FILE, multiple=True, help="A further language model.")
 @click.option("--pos-lms", type=INPUT_FOLDER, help="From `rerank pos-lms`.")
+@click.option("--joint-model", type=INPUT_FILE, help="From `rerank joint-model`.")
 @click.option(
     "--add", type=click.Choice(choices.ADDED), multiple=True, help="A further dense feature."
 )
 @click.option(
-    "--aligner", type=INPUT_FILE, help="From `align --model ibm1 --save`, for `ibm1` and `links`."
+    "--aligner", type=INPUT_FILE, help="From `align --save`, for `ibm1`, `links` and --joint-model."
 )
 @_docid_option
 @click.option(
@@ -83,7 +97,7 @@ def command() -> None:
 @_setting("bayes", "delta", float, "A larger one gives the prior more say.")
 @_setting("bayes", "variance", float, "That of the prior.")
 @_setting("bayes", "likelihood", click.Choice(choices.LIKELIHOODS), "UPV's is `oracle`.")
-@click.option("--seed", type=click.IntRange(min=0), default=0, help="Seeds the sampling.")
+@_seed_option
 @threads_option
 def train(**arguments: Any) -> None:
     """Learn from lists whose references are known, and that the first pass was not trained on.
@@ -136,7 +150,7 @@ def explain(model: str, count: int) -> None:
 
 @command.command()
 @click.option("--source", type=INPUT_FILE, required=True, help="Tokenized, with its punctuation.")
-@click.option("--target", type=INPUT_FILE, required=True, help="Its tokenized translation.")
+@_training_target_option
 @click.option("--output", type=OUTPUT_FOLDER, required=True, help="The folder for `--pos-lms`.")
 @click.option(
     "--tagger", type=INPUT_FILE, show_default="induced word classes",
@@ -157,9 +171,35 @@ def pos_lms(**arguments: Any) -> None:
 
 
 @command.command()
-@click.option("--source", type=INPUT_FILE, required=True, help="Tokenized training text.")
-@click.option("--target", type=INPUT_FILE, required=True, help="Its tokenized translation.")
-@click.option("--alignment", type=INPUT_FILE, required=True, help="Their word links.")
+@_training_source_option
+@_training_target_option
+@_alignment_option
+@click.option("--output", type=OUTPUT_FILE, required=True, help="The file for `--joint-model`.")
+@click.option(
+    "--direction", "directions", type=click.Choice(DIRECTIONS), multiple=True, default=DIRECTIONS,
+    show_default="all", help="A network's generated side, and its order. Repeat it for several.",
+)  # fmt: skip
+@click.option("--epochs", type=float, default=EPOCHS, help="Passes over the text.")
+@_seed_option
+@threads_option
+def joint_model(**arguments: Any) -> None:
+    """Train small neural networks that score a translation word by word.
+
+    \b
+    Example:
+      align --source train.zh --target train.en --symmetrize grow-diag-final-and \\
+        --output links --save aligner
+      rerank joint-model --source train.zh --target train.en --alignment links --output joint
+    """
+    from iwsltmt.neural.model import train_joint_model
+
+    train_joint_model(**arguments)
+
+
+@command.command()
+@_training_source_option
+@_training_target_option
+@_alignment_option
 @click.option("--output", type=OUTPUT_FOLDER, required=True, help="Gets a folder for each fold.")
 @click.option("--folds", type=int, default=5, help="How many.")
 @click.option(

@@ -19,6 +19,10 @@ from iwsltmt.rerank.choices import NBEST
     "--config", "configs", type=INPUT_FILE, multiple=True,
     help="A further model over the same tokens, for the consensus.",
 )  # fmt: skip
+@click.option(
+    "--reranked-config", "reranked_configs", type=INPUT_FILE, nargs=2, multiple=True,
+    metavar="INI RERANKER", help="The same, with its lists reranked. These follow all --config.",
+)  # fmt: skip
 @click.option("--consensus", type=INPUT_FILE, help="From `iwsltmt consensus --save`.")
 @click.option(
     "--copy/--no-copy", default=True, help="Copy the models, so that the folder can be moved."

@@ -17,6 +17,8 @@ OPTIMIZERS = ("mert", "mira")
 CONSENSUS_METHODS = ("median", "set-median", "mbr")
 #: How many candidates a system reranks, unless it says otherwise.
 NBEST = 100
+#: A system replaces a simpler one only if it gains this much BLEU on dev.
+MARGIN = 0.2
 #: Lists are made for at most this many source words of a training corpus.
 HELD_OUT_WORDS = 300_000
 

@@ -6,19 +6,22 @@ from pathlib import Path
 
 import numpy as np
 
+from iwsltmt.align.aligner import Aligner
 from iwsltmt.align.choices import require_choice
 from iwsltmt.align.saving import load_parameters
-from iwsltmt.core.arrays import Doubles
+from iwsltmt.core.arrays import Doubles, concatenate
 from iwsltmt.core.errors import UserError
 from iwsltmt.core.files import PathLike
+from iwsltmt.formats.corpus import Corpus
 from iwsltmt.formats.probing import OtherBinary
 from iwsltmt.lm.model import load_model
 from iwsltmt.lm.perplexity import score_lines
 from iwsltmt.metrics.bleu import ORDER
+from iwsltmt.neural.model import JointModel
 from iwsltmt.rerank import pos
 from iwsltmt.rerank.choices import ADDED
 from iwsltmt.rerank.ibm1 import apply_ibm1
-from iwsltmt.rerank.lists import Batch, each, hashed, lines_of, log_softmax
+from iwsltmt.rerank.lists import Batch, each, hashed, lines_of, log_softmax, owners
 from iwsltmt.rerank.ngrams import ngram_posteriors
 
 #: For n-gram posteriors, a candidate at the usual gap is this much less likely, in logs.
@@ -29,13 +32,19 @@ _Feature = tuple[list[str], Callable[[Batch], Doubles]]
 
 
 def name_files(
-    lms: Sequence[PathLike], aligner: PathLike | None, pos_lms: PathLike | None
+    lms: Sequence[PathLike] = (),
+    aligner: PathLike | None = None,
+    pos_lms: PathLike | None = None,
+    joint_model: PathLike | None = None,
 ) -> dict[str, Path]:
     """Return the files that a reranker needs, by their roles."""
     if isinstance(lms, str):
         raise UserError("expected a list of language models, each a path")
     files = {f"lm{index}": Path(path) for index, path in enumerate(lms)}
-    files |= {} if aligner is None else {"aligner": Path(aligner)}
+    if joint_model is not None and aligner is None:
+        raise UserError("--joint-model needs the --aligner of its links, from `align --save`")
+    for role, path in ("aligner", aligner), ("joint", joint_model):
+        files |= {} if path is None else {role: Path(path)}
     return files | ({} if pos_lms is None else {name: Path(pos_lms, name) for name in pos.FILES})
 
 
@@ -51,6 +60,10 @@ class AddedFeatures:
         ]
         if pos.FILES[0] in files:
             self._features.append((["PosLM"], pos.PosLms(*map(files.__getitem__, pos.FILES)).score))
+        if "joint" in files and self.aligner:
+            joint = JointModel.load(files["joint"])
+            score = functools.partial(_score_jointly, joint, Aligner(self.aligner))
+            self._features.append((joint.names, score))
         self._features += map(self._named, named)
         self.names = [name for names, _ in self._features for name in names]
 
@@ -76,6 +89,17 @@ class AddedFeatures:
 def _length_ratios(batch: Batch) -> Doubles:
     sources = each(batch.lists.starts, batch.source.sentences.lengths())
     return batch.lists.words.lengths() / np.maximum(sources, 1)
+
+
+def _score_jointly(joint: JointModel, aligner: Aligner, batch: Batch) -> Doubles:
+    """The aligner links the candidates as it did the training pairs, so any decoder's will do."""
+    sentences = batch.source.sentences.take(owners(batch.lists.starts))
+    sides = (
+        batch.source._replace(sentences=sentences),
+        Corpus(batch.lists.words, batch.vocabulary, ""),
+    )
+    parts = aligner.align_corpus(*sides, "grow-diag-final-and", threads=1)
+    return joint.score(*sides, concatenate([part.links for part in parts]))
 
 
 def _language_model(path: Path) -> Callable[[Batch], Doubles]:

@@ -22,7 +22,9 @@ def train_reranker(
     **options: Any,
 ) -> None:
     """Train a reranker into the file `model`. The options are those of `Reranker.train`."""
-    files = name_files(options.get("lms", ()), options.get("aligner"), options.get("pos_lms"))
+    files = name_files(
+        options.get("lms", ()), *map(options.get, ("aligner", "pos_lms", "joint_model"))
+    )
     require_distinct([nbest, source, *references, options.get("docid"), *files.values()], model)
     require_writable(model)
     Reranker.train(nbest, source, references, method, **options).save(model)

@@ -3,7 +3,7 @@
 import dataclasses
 import functools
 import logging
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Collection, Sequence
 from typing import Any, Self
 
 import numpy as np
@@ -66,6 +66,7 @@ class Reranker:
         lms: Sequence[PathLike] = (),
         aligner: PathLike | None = None,
         pos_lms: PathLike | None = None,
+        joint_model: PathLike | None = None,
         add: Sequence[str] = (),
         docid: TextSource | None = None,
         seed: int = 0,
@@ -73,11 +74,12 @@ class Reranker:
         **options: Any,
     ) -> Self:
         """Train `svm`, `rankboost`, `linear` or `bayes`. Keywords are those of `rerank train`."""
-        settings = _with_groups(method_settings(method, options), add, aligner, docid)
+        files = name_files(lms, aligner, pos_lms, joint_model)
+        settings = _with_groups(method_settings(method, options), add, files, docid)
         candidates, sources, follows = read_lists(nbest, source, docid)
         grouped = read_references(references, candidates.vocabulary, sources.name, len(follows))
         widths = {f.name: len(f.columns) for f in candidates.layout}
-        files, gap = name_files(lms, aligner, pos_lms), _usual_gap(candidates)
+        gap = _usual_gap(candidates)
         inputs = Inputs(widths, list(dict.fromkeys(add)), files, gap, [])
         added = AddedFeatures(files, inputs.added, gap)
         lists = take(candidates.lists, _plausible(candidates.lists, gap))
@@ -185,9 +187,12 @@ def read_lists(
     return read_nbest(nbest, sentences=sources), sources, follows
 
 
-def _with_groups(settings: Any, add: Sequence[str], aligner: object, docid: object) -> Any:
+def _with_groups(settings: Any, add: Sequence[str], files: Collection[str], docid: object) -> Any:
     """Settle the groups of sparse features. Refuse an input that is lacking, or of no use."""
-    lacking = {"links": "--aligner" * (aligner is None), "context": "--docid" * (docid is None)}
+    lacking = {
+        "links": "--aligner" * ("aligner" not in files),
+        "context": "--docid" * (docid is None),
+    }
     groups: Sequence[str] = ()
     if isinstance(settings, SvmSettings):
         possible = [group for group in GROUPS if not lacking.get(group)]
@@ -195,7 +200,7 @@ def _with_groups(settings: Any, add: Sequence[str], aligner: object, docid: obje
         settings = dataclasses.replace(settings, sparse=groups)
     for group in filter(lacking.get, groups):
         raise UserError(f"the sparse features `{group}` need {lacking[group]}")
-    if aligner is not None and "links" not in groups and "ibm1" not in add:
+    if "aligner" in files and "joint" not in files and "links" not in groups and "ibm1" not in add:
         raise UserError("nothing uses --aligner; remove it, or give --add ibm1")
     return settings
 

@@ -19,6 +19,7 @@ from iwsltmt.core.errors import FormatError, UserError
 from iwsltmt.core.files import PathLike
 from iwsltmt.text.languages import primary_code
 from iwsltmt.text.schemes.sentencepiece import Bpe, Unigram
+from iwsltmt.text.schemes.whole import Whole
 
 NONE = "none"
 DEFAULT = "default"
@@ -52,7 +53,7 @@ class Scheme(NamedTuple):
 
 def schemes_of(lang: str, target: bool = False) -> dict[str, Any]:
     """Return a language's scheme classes by name, with the side's default first."""
-    schemes: dict[str, Any] = {NONE: _Plain, "bpe": Bpe, "unigram": Unigram}
+    schemes: dict[str, Any] = {NONE: _Plain, "bpe": Bpe, "unigram": Unigram, "whole": Whole}
     if name := _MODULE_OF.get(primary_code(lang)):
         module = importlib.import_module(f"iwsltmt.text.schemes.{name}")
         first = NONE if target else module.DEFAULT

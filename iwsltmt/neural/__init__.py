@@ -1,0 +1,1 @@
+"""Small neural joint models (Devlin et al. 2014), trained on the CPU, for reranking."""
