@@ -1,5 +1,7 @@
-# What DECODER asks of `extract-phrases`. A recipe may set the first two variables itself.
+# What DECODER asks of `extract-phrases`. A recipe may set the first three variables itself.
 
+# Tables of this size take about 2 GB when compiled. It takes some 4 million words to fill them.
+PHRASE_OPTIONS ?= --max-entries 20000000
 HIERO_OPTIONS ?= --min-gap 1 --pop-limit 200 --ntt-features
 ITG_OPTIONS ?= --ntt-features
 
@@ -7,7 +9,8 @@ IS_HIERO = $(filter hiero,$(DECODER))
 IS_ITG = $(filter itg,$(DECODER))
 PARSER = $(and $(IS_ITG),$(wildcard inputs/TREEBANK),model/source-parser)
 PARSES = $(if $(PARSER),$(PAIRS).conllu)
-GRAMMAR = $(if $(IS_HIERO),--hierarchical $(HIERO_OPTIONS)) $(if $(IS_ITG),--itg $(ITG_OPTIONS)) \
+GRAMMAR = $(if $(IS_HIERO),--hierarchical $(HIERO_OPTIONS),$(PHRASE_OPTIONS)) \
+  $(if $(IS_ITG),--itg $(ITG_OPTIONS)) \
   $(addprefix --parser ,$(PARSER)) $(addprefix --parses ,$(PARSES))
 
 model/source-parser: settings/TREEBANK settings/SRC

@@ -30,6 +30,12 @@ from iwsltmt.cli.options import INPUT_FILE, OUTPUT_FOLDER, SIZE, scratch_option,
     show_default="7, or 10 for rules",
     help="Most words on each side of a phrase pair, up to 32.",
 )
+@click.option(
+    "--max-entries",
+    type=int,
+    show_default="no limit",
+    help="Leave out pairs seen once, from the longest source down, until so many entries remain.",
+)
 @click.option("--hierarchical", is_flag=True, help="Extract Hiero rules, for chart decoding.")
 @click.option("--max-symbols", type=int, show_default="5", help="Most symbols in a rule's source.")
 @click.option("--min-gap", type=int, show_default="2", help="Fewest source words in a rule's gap.")

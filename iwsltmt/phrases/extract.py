@@ -98,8 +98,11 @@ def extract_phrases(
         stack.close()  # So that the tables appear before the ini that names them.
         if lm is not None:
             write_ini(model.ini(folder, lm), folder / "moses.ini")
+    if dropped := model.pruning.dropped:
+        notice = "--max-entries left out %d pairs that were seen once and have over %d source words"
+        _log.info(notice, dropped, model.pruning.longest)
     skipped = int(bitext.empty.sum()), int(bitext.overlong.sum())
-    return Extraction(len(bitext.usable), *skipped, int(counts_of_counts.sum()))
+    return Extraction(len(bitext.usable), *skipped, int(counts_of_counts.sum()) - dropped)
 
 
 def _check_settings(lm: PathLike | None, smoothing: str) -> None:

@@ -30,6 +30,7 @@ from iwsltmt.phrases.layout import MAX_PHRASE_LENGTH, Layout
 from iwsltmt.phrases.lexicon import Lexicon
 from iwsltmt.phrases.occurrences import find_occurrences
 from iwsltmt.phrases.pairs import count_pairs
+from iwsltmt.phrases.pruning import Pruning
 from iwsltmt.phrases.rule_counts import count_rules, score_rules
 from iwsltmt.phrases.rules import RuleShape, find_rules
 from iwsltmt.phrases.scoring import score_pairs
@@ -46,6 +47,7 @@ class GrammarSettings:
     hierarchical: bool = False
     itg: bool = False
     max_length: int | None = None
+    max_entries: int | None = None
     max_symbols: int | None = None
     min_gap: int | None = None
     pop_limit: int | None = None
@@ -59,6 +61,7 @@ class GrammarSettings:
             raise UserError("choose --hierarchical or --itg, not both")
         for names, allowed, needed in [
             (("max_symbols", "min_gap", "pop_limit"), self.hierarchical, "--hierarchical"),
+            (("max_entries",), not self.hierarchical, "a table of phrases, not of rules"),
             (("edge_words", "parses"), self.itg, "--itg"),
             (("parser",), self.parses is not None, "--parses, from `iwsltmt tag apply`"),
         ]:
@@ -72,6 +75,8 @@ class GrammarSettings:
         ]:
             if words is not None and not 1 <= words <= MAX_PHRASE_LENGTH:
                 raise UserError(f"the {what} must have 1 to {MAX_PHRASE_LENGTH} words")
+        if self.max_entries is not None and self.max_entries < 1:
+            raise UserError("--max-entries must be at least 1")
         if self.pop_limit is not None and not 1 <= self.pop_limit <= 10**9:
             raise UserError("the pop limit must be from 1 to a thousand million")
         if self.parser is not None and not Path(self.parser).is_file():
@@ -87,6 +92,7 @@ class Phrases:
         self.bitext, self.settings = bitext, settings
         self.words = bitext.source_words, bitext.target_words
         self.layout = Layout.of(*self.lengths(), self.words[0].gap, self.words[1].gap)
+        self.pruning = Pruning(self.layout, settings.max_entries)
 
     def lengths(self) -> tuple[int, int]:
         """Return the most symbols on the source and on the target side of an entry."""
@@ -96,7 +102,9 @@ class Phrases:
         return find_occurrences(batch, self.layout)
 
     def count(self, occurrences: Rows, counts_of_counts: Offsets) -> Rows:
-        return count_pairs(occurrences, self.layout, counts_of_counts)
+        pairs = count_pairs(occurrences, self.layout, counts_of_counts)
+        self.pruning.count(pairs)
+        return pairs
 
     def score(self, rows: Rows, lexicon: Lexicon, smoothing: Smoothing) -> tuple[Entries, Doubles]:
         return score_pairs(rows, self.layout, lexicon, smoothing)
@@ -105,6 +113,9 @@ class Phrases:
         """Return each table's lines for some rows, which hold all those of each source."""
         layout = self.layout
         entries, reordering = self.score(rows, lexicon, smoothing)
+        if (kept := self.pruning.kept(rows)) is not None:
+            entries = Entries(entries.scores[kept], entries.links.take(kept), entries.counts[kept])
+            rows, reordering = rows[kept], reordering[kept]
         if self.settings.ntt_features:
             entries = add_unexplained(entries, rows, layout, lexicon, *self.words)
         spelt = table_writer.spell_pairs(rows[:, : layout.words], layout.source_length, *self.words)
