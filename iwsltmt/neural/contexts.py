@@ -77,7 +77,8 @@ def find_contexts(pairs: Linked) -> Contexts:
     starts = offsets(lengths)
     room = (lengths * np.minimum(_MARK - 1 + pairs.given.lengths(), _MOST_INPUTS)).sum()
     inputs = Ragged(np.empty(room, np.int32), np.zeros(starts[-1] + 1, np.int64))
-    contexts = Contexts(inputs, *np.empty((2, starts[-1]), np.int32), starts)
+    words, jumps = np.empty((2, starts[-1]), np.int32)
+    contexts = Contexts(inputs, words, jumps, starts)
     longest = max(lengths.max(initial=0), pairs.given.lengths().max(initial=0)) + 1
     _find(pairs, _Places(*np.empty((4, longest), np.int64)), contexts)
     return contexts

@@ -10,7 +10,7 @@ from typing import NamedTuple
 
 import numpy as np
 
-from iwsltmt.core.arrays import Doubles, Floats, Hashes, Integers
+from iwsltmt.core.arrays import Doubles, Floats, Hashes, Integers, Offsets
 from iwsltmt.core.hashing import find_slot, mix, table_size
 from iwsltmt.core.jit import inline, kernel
 from iwsltmt.neural.contexts import JUMPS, SLOTS, Contexts
@@ -61,7 +61,7 @@ def add_to(total: Floats, values: Floats, factor: float) -> None:
 
 
 @kernel
-def _precompute(network: Network, pieces: Integers, inputs: Integers, added: Floats) -> None:
+def _precompute(network: Network, pieces: Integers, inputs: Offsets, added: Floats) -> None:
     for row in range(len(inputs)):
         word, slot = divmod(inputs[row], SLOTS)
         for dimension in range(network.embeddings.shape[1]):

@@ -80,7 +80,7 @@ class _Trainer:
         self._pieces, self._random = pieces, random
         self.network = _initial_network(pieces, outputs, shares, random)
         self._gradients = [_no_gradient(_as_rows(table)) for table in self.network]
-        self._masks = {
+        self._masks: dict[float, Array] = {
             rate: (random.random(2 * _BATCH * SLOTS * DIMENSIONS) >= rate) / np.float32(1 - rate)
             for rate in (_INPUT_DROPOUT, _UNIT_DROPOUT)
         }
