@@ -8,6 +8,7 @@ import click
 from click.core import ParameterSource
 
 from iwsltmt.cli.options import INPUT_FILE, OUTPUT_FILE, OUTPUT_FOLDER, SIZE, threads_option
+from iwsltmt.lm.choices import SMOOTHINGS
 
 _NUMBER = re.compile(r"-?[\d.]+")
 _LISTS = ("--prune", "--discount_fallback")
@@ -65,6 +66,12 @@ def _memory(context: click.Context, parameter: click.Parameter, size: str) -> in
 @click.option("--binary", type=OUTPUT_FILE, help="Write the model as a KenLM probing binary.")
 @click.option(
     "--from-arpa", type=INPUT_FILE, help="Do not train, but turn this model into the --binary."
+)
+@click.option(
+    "--smoothing",
+    type=click.Choice(SMOOTHINGS),
+    default=SMOOTHINGS[0],
+    help="Modified Kneser-Ney, modified shift-beta as in IRSTLM, or Witten-Bell.",
 )
 @click.option(
     "--prune",
@@ -130,7 +137,7 @@ def command(
     threads: int | None,
     **settings: Any,
 ) -> None:
-    """Train an n-gram language model with interpolated modified Kneser-Ney smoothing.
+    """Train an n-gram language model with interpolated smoothing.
 
     \b
     Examples:

@@ -15,9 +15,11 @@ class WordClasses:
         listed = read_class_numbers(source)
         numbers, classes = np.unique(list(listed.values()), return_inverse=True)
         self.names = list(map(str, numbers.tolist()))
-        self._words = Vocabulary(listed)
-        self._hashes = hash_words([*self.names, "<unk>"])[np.append(classes, -1)]
+        self._words = Vocabulary([*listed, "<s>", "</s>"])
+        self._hashes = np.full(len(self._words) + 1, hash_words(["<unk>"])[0])
+        self._hashes[: len(listed)] = hash_words(self.names)[classes]
+        self._hashes[self._words.find(["<s>", "</s>"])] = hash_words(["<s>", "</s>"])
 
     def of(self, words: Hashes) -> Hashes:
-        """Return the hash of each word's class, or that of `<unk>` for a word that has none."""
+        """Return the hash of each word's class, or that of `<unk>` for none. Marks are kept."""
         return self._hashes[self._words.find_hashes(words)]

@@ -1,9 +1,10 @@
-"""The second step of training: the Kneser-Ney counts of all orders, in one scan of sorted rows.
+"""The second step of training: the counts of all orders, in one scan of sorted rows.
 
 Contexts form a tree, in which a child is its parent with one older word. Sorted rows visit it
 depth first, so one context per depth is open at a time. A leaf counts the words that follow it. A
 context that closes adds one to its parent's count of each of its words, which so becomes the number
 of distinct preceding words: the adjusted count (Heafield, Pouzyrevsky, Clark and Koehn 2013).
+The other smoothings take raw counts.
 """
 
 from collections.abc import Iterable, Sequence
@@ -15,6 +16,7 @@ from iwsltmt.core.arrays import Array, Flags, Integers, Offsets
 from iwsltmt.core.jit import inline, kernel
 from iwsltmt.core.radix import Rows
 from iwsltmt.core.spool import Spool
+from iwsltmt.lm.choices import KNESER_NEY, WITTEN_BELL
 from iwsltmt.lm.windows import BEGIN, END
 
 #: A closed context: its oldest word, how many words it has, how many distinct words follow it, and
@@ -53,6 +55,7 @@ class _Tree(NamedTuple):
 
     `tallies[depth]` lists an open context's followers, and `places[depth, word]` says where. A
     place is stale unless the list has that word there, so nothing is cleared between contexts.
+    A count that is not adjusted is the raw one, plus `added` unless it is 0.
     """
 
     path: Array
@@ -60,9 +63,13 @@ class _Tree(NamedTuple):
     places: Integers
     kept: Offsets
     frequencies: Offsets
+    is_adjusted: bool
+    added: int
 
 
-def count_ngrams(blocks: Iterable[Rows], pruning: Pruning, counts: Spool) -> Summary:
+def count_ngrams(
+    blocks: Iterable[Rows], pruning: Pruning, smoothing: str, counts: Spool
+) -> Summary:
     """Append arrays of CONTEXT and of FOLLOWER to `counts` in turn, children before parents.
 
     Every word of the vocabulary follows the empty context, if only with a count of 0.
@@ -74,6 +81,8 @@ def count_ngrams(blocks: Iterable[Rows], pruning: Pruning, counts: Spool) -> Sum
         np.zeros((order, words), np.int32),
         np.zeros(order, np.int64),
         np.zeros((order, 6), np.int64),
+        smoothing == KNESER_NEY,
+        int(smoothing == WITTEN_BELL),
     )
     tree.path[0] = END, words, True
     tree.tallies[0]["word"] = tree.places[0] = np.arange(words)
@@ -171,10 +180,11 @@ def _close(tree: _Tree, pruning: Pruning, depth: int, contexts: Array, followers
         tally, follower = tree.tallies[level, index], followers[index]
         is_allowed = context.is_allowed & pruning.allowed[np.uint32(tally.word)]
         is_kept = _survives(pruning, depth + 1, tally.word, is_allowed, tally.raw)
-        follower.word, follower.count = tally.word, tally.adjusted
+        count = tally.adjusted if tree.is_adjusted else tally.raw + tree.added * (tally.raw > 0)
+        follower.word, follower.count = tally.word, count
         follower.is_kept, follower.is_suffix = is_kept, tally.is_suffix
         tree.kept[level] += is_kept
-        tree.frequencies[level, np.uint64(min(tally.adjusted, 5))] += 1
+        tree.frequencies[level, np.uint64(min(count, 5))] += 1
         occurrences += tally.raw
         if depth:
             _count(tree, depth - 1, tally.word, tally.raw, is_kept)

@@ -24,6 +24,7 @@ from iwsltmt.core.vocabulary import Vocabulary
 from iwsltmt.formats.arpa import Ngrams
 from iwsltmt.formats.probing import MAX_ORDER
 from iwsltmt.formats.text import TextSource
+from iwsltmt.lm.choices import KNESER_NEY, SMOOTHINGS
 from iwsltmt.lm.classes import WordClasses
 from iwsltmt.lm.counting import Pruning, Summary, count_ngrams
 from iwsltmt.lm.smoothing import estimate_discounts, interpolate
@@ -54,10 +55,14 @@ class LmSettings:
     vocab_pad: int = 0
     #: Train on the classes that this file gives the words. A word with none counts as `<unk>`.
     classes: TextSource | None = None
+    #: One of SMOOTHINGS. The first two are the modified kinds, with three discounts an order.
+    smoothing: str = KNESER_NEY
 
     def __post_init__(self) -> None:
         if not 1 <= self.order <= MAX_ORDER:
             raise UserError(f"the order must be 1 to {MAX_ORDER}, not {self.order}")
+        if self.smoothing not in SMOOTHINGS:
+            raise UserError(f"expected the smoothing {', '.join(SMOOTHINGS)}, not {self.smoothing}")
         limits = [0, *self.prune, 2**62]
         if len(self.prune) > self.order or limits != sorted(limits):
             raise UserError(
@@ -112,7 +117,7 @@ def estimate(
         with Spool(share, scratch) as counts:
             words, summary = _count_text(text, settings, counts, share, scratch)
             discounts = estimate_discounts(
-                summary.frequencies, _extended(settings.discount_fallback, 3)
+                summary.frequencies, settings.smoothing, _extended(settings.discount_fallback, 3)
             )
             portions = np.array(summary.kept) / sum(summary.kept)
             ngrams = [
@@ -148,7 +153,7 @@ def _count_text(
             windows.add(rows)
         allowed = (permitted or words).find_hashes(words.hashes) >= 0
         pruning = Pruning(np.array(_extended(settings.prune or (0,), order)), allowed, protected)
-        return words, count_ngrams(_reported(windows), pruning, counts)
+        return words, count_ngrams(_reported(windows), pruning, settings.smoothing, counts)
 
 
 def _reported(windows: RowSorter) -> Iterator[Rows]:

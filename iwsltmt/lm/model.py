@@ -14,16 +14,24 @@ from iwsltmt.lm.tables import build_model
 
 def load_model(path: PathLike) -> ProbingModel:
     """Map a KenLM probing binary, or read an ARPA file into the same layout."""
-    start = b"" if is_stream(path) else next(read_chunks(path, 16), b"")
-    if start.startswith(b"mmap lm http"):
+    if is_binary(path):
         return map_model(path)
-    if start.lstrip(b"Qq").startswith((b"blmt", b"SRILM_BINARY")):
+    if _start_of(path).lstrip(b"Qq").startswith((b"blmt", b"SRILM_BINARY")):
         problem = (
             "expected an ARPA or probing model, found a binary of IRSTLM or SRILM; "
             "convert it with `compile-lm --text=yes` or `ngram -write-lm`"
         )
         raise FormatError(path, None, problem)
     return build_model(ArpaReader(path))
+
+
+def is_binary(path: PathLike) -> bool:
+    """Tell whether a file is one of KenLM's binaries."""
+    return _start_of(path).startswith(b"mmap lm http")
+
+
+def _start_of(path: PathLike) -> bytes:
+    return b"" if is_stream(path) else next(read_chunks(path, 16), b"")
 
 
 def word_count(model: ProbingModel) -> int:

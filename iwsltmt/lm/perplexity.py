@@ -98,7 +98,7 @@ def score_lines(
         return LineScores(by_line(scores), by_line(known), tokens, by_line(is_unknown))
 
     with progress("scoring") as advance:
-        for scored in ordered_map(score_block, _hashed_blocks(text), threads):
+        for scored in ordered_map(score_block, hashed_blocks(text), threads):
             yield scored
             advance(len(scored.scores))
 
@@ -108,7 +108,8 @@ def _perplexity(log_probability: float, tokens: int) -> float:
     return math.inf if exponent > 300 else 10**exponent
 
 
-def _hashed_blocks(text: TextSource) -> Iterator[tuple[Block, Ragged]]:
+def hashed_blocks(text: TextSource) -> Iterator[tuple[Block, Ragged]]:
+    """Yield each block of a text, and its sentences with hashes for words."""
     vocabulary = Vocabulary(_MARKS)
     for block, sentences in encode_blocks(text, vocabulary):
         if len(marks := np.flatnonzero(sentences.values < len(_MARKS))):

@@ -5,11 +5,20 @@ from typing import Any
 import numpy as np
 
 from iwsltmt.core.arrays import Array, Doubles, Hashes, Ragged, WordIds
+from iwsltmt.core.intrinsics import prefetch
 from iwsltmt.core.jit import inline, kernel
 from iwsltmt.core.vocabulary import hash_words
-from iwsltmt.formats.probing import MAX_ORDER, NO_EXTENSION, ProbingModel, extend_key, probe
+from iwsltmt.formats.probing import (
+    MAX_ORDER,
+    NO_EXTENSION,
+    ProbingModel,
+    extend_key,
+    home_cell,
+    probe,
+)
 
 UNKNOWN_ID = 0
+_NEXT_BUCKETS = 12  # A search often goes on so many cells, which may be in another cache line.
 
 #: What a model remembers: the last `length` words, newest first, cut to those that can still
 #: matter; the backoff of each such context; and a key that equal states share.
@@ -92,6 +101,18 @@ def score_word(model: ProbingModel, before: State, word: int, after: State) -> f
     for length in range(matched, before.length + 1):
         score += before.backoffs[np.uint64(length - 1)]
     return score
+
+
+@inline
+def prefetch_word(model: ProbingModel, before: State, word: int) -> None:
+    """Start to bring into the cache the n-grams that `score_word` most often looks for."""
+    key = np.uint64(word)
+    prefetch(model.cells, model.first[1] + 2 * word)
+    for length in range(min(before.length, 2)):
+        key = extend_key(key, before.words[np.uint64(length)])
+        cell = home_cell(model, length + 2, key)
+        prefetch(model.cells, cell)
+        prefetch(model.cells, cell + _NEXT_BUCKETS)
 
 
 @inline

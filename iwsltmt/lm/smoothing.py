@@ -1,6 +1,9 @@
-"""The third step of training: interpolated modified Kneser-Ney (Chen and Goodman 1998).
+"""The third step of training: interpolated absolute discounting (Chen and Goodman 1998).
 
     p(w | h) = (count(h w) - discount) / count(h .) + backoff(h) p(w | h less its oldest word)
+
+Modified Kneser-Ney has adjusted counts, and modified shift-beta, as in IRSTLM, raw
+ones. Witten-Bell is the same formula with each raw count raised by 1, and a discount of 1.
 
 Counting wrote each context after its children, so reading backwards meets it before them, while
 the probabilities that they interpolate with are at hand. Contexts then come sorted from their
@@ -21,6 +24,7 @@ from iwsltmt.core.radix import Rows
 from iwsltmt.core.spool import Spool
 from iwsltmt.formats.arpa import LOG_ZERO
 from iwsltmt.formats.arpa_writer import DECIMAL_SCALE
+from iwsltmt.lm.choices import WITTEN_BELL
 from iwsltmt.lm.windows import BEGIN
 
 _LEAST_DISCOUNT = 1e-9  # With 0, even if rounded up, unseen words could be impossible.
@@ -48,8 +52,10 @@ class _Output(NamedTuple):
     filled: Offsets
 
 
-def estimate_discounts(frequencies: Offsets, fallback: Sequence[float]) -> Doubles:
+def estimate_discounts(frequencies: Offsets, smoothing: str, fallback: Sequence[float]) -> Doubles:
     """Return each order's discounts for counts of 0, 1, 2 and more, by equation 26 of the paper."""
+    if smoothing == WITTEN_BELL:
+        return np.tile([0.0, 1.0, 1.0, 1.0], (len(frequencies), 1))
     discounts = np.zeros((len(frequencies), 4))
     counts = np.arange(1, 4)
     for order, seen in enumerate(frequencies, start=1):

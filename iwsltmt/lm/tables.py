@@ -23,7 +23,7 @@ from iwsltmt.formats.probing import (
 
 Cells = NDArray[np.uint32]
 
-_ABSENT_UNKNOWN = -100.0  # KenLM's log probability for unknown words if a model has no <unk>.
+ABSENT_UNKNOWN = -100.0  # KenLM's log probability for unknown words if a model has no <unk>.
 _MAX_LOAD = 0.85
 _AHEAD = 16
 
@@ -54,7 +54,7 @@ class _Tables:
             problem = f"the {sum(self._counts)} n-grams that the header promises exceed the memory"
             raise FormatError(reader.name, None, problem) from None
         self._listed = np.zeros(self._counts[0] + 1, np.int32)
-        self._unigrams()[0] = _ABSENT_UNKNOWN, -0.0
+        self._unigrams()[0] = ABSENT_UNKNOWN, -0.0
 
     def add(self, ngrams: Ngrams) -> None:
         words, order = ngrams.words, ngrams.words.shape[1]

@@ -29,7 +29,7 @@ def train_lm(
     scratch: PathLike | None = None,
     threads: int | None = None,
 ) -> None:
-    """Train an interpolated modified Kneser-Ney model on tokenized text, a sentence a line.
+    """Train an interpolated n-gram model on tokenized text, a sentence a line.
 
     It is written as ARPA text, as a probing binary, or both. Beyond about `memory` bytes, work goes
     to nameless files in `scratch`, or else beside the output. Neither that nor the number of

@@ -23,7 +23,7 @@ def slow_discounts(counts):
     return [0, 0.5, 1, 1.5]
 
 
-def slow_kneser_ney(lines, order, prune=(0,), allowed=None):
+def slow_kneser_ney(lines, order, prune=(0,), allowed=None, adjust=True):
     """Return each n-gram's log probability and backoff, from the definition."""
     raw = Counter({("<unk>",): 0})
     for line in lines:
@@ -32,6 +32,7 @@ def slow_kneser_ney(lines, order, prune=(0,), allowed=None):
             raw.update(words[begin:end] for begin in range(max(end - order, 0), end))
     preceded = Counter(ngram[1:] for ngram in raw)
     adjusted = {g: raw[g] if len(g) == order or g[0] == "<s>" else preceded[g] for g in raw}
+    adjusted = adjusted if adjust else raw
     kept = {("<unk>",), ("</s>",)} | {
         ngram
         for ngram in raw
@@ -92,10 +93,29 @@ def test_model_equals_the_definition_in_both_formats(train, random_text, tmp_pat
     assert found == scores(tmp_path / "lm.arpa", test)
 
 
+@pytest.mark.parametrize("prune", [(0,), (0, 1)])
+def test_shift_beta_is_kneser_ney_with_raw_counts(train, random_text, prune):
+    text = random_text(300, 200)
+    model = train(text, 4, prune=prune, smoothing="shift-beta")
+    assert_close(model.entries, slow_kneser_ney(text, 4, prune, adjust=False), 2e-6)
+
+
+def test_witten_bell_gives_the_values_worked_on_paper(train):
+    model = train(["a b", "a a", "a b"], 2, smoothing="witten-bell")
+    unigram = {"a": 4, "b": 2, "</s>": 3, "<unk>": 0}  # Nine tokens of three kinds.
+    unigram = {word: (count + 3 / 4) / (9 + 3) for word, count in unigram.items()}
+    for word, count in {"a": 1, "b": 2, "</s>": 1, "<unk>": 0}.items():
+        assert 10 ** model.score((word,)) == pytest.approx(unigram[word], rel=1e-5)
+        expected = (count + 3 * unigram[word]) / (4 + 3)
+        assert 10 ** model.score(("a", word)) == pytest.approx(expected, rel=1e-5)
+
+
 @pytest.mark.parametrize(
     "settings",
     [
         {},
+        {"smoothing": "shift-beta"},
+        {"smoothing": "witten-bell", "prune": (0, 1), "vocab": ["w0 w1", "w5 absent"]},
         {"prune": (1, 1, 2)},
         {"limit_vocab_file": ["w0 w1", "w5 absent"]},
         {"vocab": ["w0 w1", "w5 absent"], "prune": (500,)},
