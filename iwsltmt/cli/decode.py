@@ -3,16 +3,24 @@
 from typing import Any
 
 import click
+from click.shell_completion import CompletionItem
 
 from iwsltmt.search.settings import FIELDS, parse_settings, split_flags
 
 
 class _MosesCommand(click.Command):
     def parse_args(self, ctx: click.Context, args: list[str]) -> list[str]:
-        flags = split_flags(args)
+        flags = {} if ctx.resilient_parsing else split_flags(args)
         super().parse_args(ctx, ["--help"] if {"h", "help"} & flags.keys() else [])
         ctx.params["flags"] = flags
         return []
+
+    def shell_complete(self, ctx: click.Context, incomplete: str) -> list[CompletionItem]:
+        if not incomplete.startswith("-"):
+            return [CompletionItem(incomplete, type="file")]
+        dashes = "--" if incomplete.startswith("--") else "-"
+        flags = [dashes + name for name, field in FIELDS.items() if field.metadata["summary"]]
+        return [CompletionItem(flag) for flag in flags if flag.startswith(incomplete)]
 
     def format_options(self, ctx: click.Context, formatter: click.HelpFormatter) -> None:
         rows = []

@@ -88,7 +88,7 @@ class MosesIni:
         """Return a feature's file, which must exist."""
         if (path := feature.all_files().get(key)) is None:
             raise self.error(feature, f"expected {key}=FILE")
-        if not path.is_file():
+        if not os.path.isfile(path):  # noqa: PTH113 (Path.is_file fails on an overlong name)
             raise self.error(feature, f"there is no file {path}; correct {key}=")
         return path
 
@@ -209,7 +209,7 @@ def _parse_feature(line: str, name: str, number: int, kinds: Counter[str], folde
 def _locate(path: str, folder: Path) -> Path:
     """Find a file beside the ini or in the working directory, with `.gz` added if need be."""
     places = [base / f"{path}{ending}" for base in (folder, Path.cwd()) for ending in ("", ".gz")]
-    return next((place for place in places if place.is_file()), places[0])
+    return next(filter(os.path.isfile, places), places[0])
 
 
 def _parse_weights(line: str, name: str, number: int) -> tuple[str, list[float]]:

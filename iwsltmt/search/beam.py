@@ -2,9 +2,10 @@
 
 import numpy as np
 
-from iwsltmt.core.hashing import Hash, find_slot
+from iwsltmt.core.hashing import find_slot, mix
 from iwsltmt.core.jit import inline
-from iwsltmt.search.features import ORIENTATIONS
+from iwsltmt.search.contexts import follow, keep, own_row
+from iwsltmt.search.feature_lines import ORIENTATIONS
 from iwsltmt.search.forest import NONE, ROOT, add_node
 from iwsltmt.search.problem import Problem
 from iwsltmt.search.workspace import BINS, Record, Workspace
@@ -26,21 +27,14 @@ def open_beam(work: Workspace) -> None:
 
 
 @inline
-def offer(
-    problem: Problem,
-    work: Workspace,
-    row_index: int,
-    option: int,
-    gain: float,
-    key: Hash,
-    keep_arcs: bool,
-) -> None:
-    """Offer a row's option, whose language model states are in the next candidate's place.
+def offer(problem: Problem, work: Workspace, pending: Record, keep_arcs: bool) -> None:
+    """Offer an option that the language models have scored.
 
-    One that ends in the same state `key` as an earlier candidate is recombined with it. The loser
-    stays as an arc if `keep_arcs`.
+    One that ends in the same state as an earlier candidate is recombined with it. The loser stays
+    as an arc if `keep_arcs`.
     """
-    status, row = work.status[0], work.rows[np.uint64(row_index)]
+    gain, key, option = pending.gain, pending.key, pending.option
+    status, row = work.status[0], work.rows[np.uint64(pending.row)]
     score = work.hypotheses[np.uint64(row.hypothesis)].score + gain
     move = work.moves[np.uint64(row.move)]
     total = score + move.outlook
@@ -69,7 +63,7 @@ def offer(
     if wins:
         _move_up(problem, work, candidate.bin, new_bin)
         candidate.score, candidate.total, candidate.bin = score, total, new_bin
-        candidate.row, candidate.option = row_index, option
+        candidate.row, candidate.option = pending.row, option
 
 
 @inline
@@ -127,10 +121,21 @@ def _promote(problem: Problem, work: Workspace, index: int) -> None:
     hypothesis.begin, hypothesis.end = problem.spans[move.span].begin, problem.spans[move.span].end
     for orientation in range(ORIENTATIONS):
         hypothesis.forward[orientation] = problem.forward[candidate.option].scores[orientation]
-    models = len(problem.lms.models)
-    for model in range(models):
-        work.states[status.hypotheses * models + model] = work.candidate_states[
-            index * models + model
-        ]
+    hypothesis.key = move.key
+    for feature in range(len(problem.lms.weights)):
+        context = _context_after(problem, work, feature, row.hypothesis, candidate.option)
+        keep(problem.lms, work.contexts, feature, context, status.hypotheses)
+        hypothesis.key = mix(hypothesis.key, work.contexts.entries[context].key)
     add_node(work.forest, status.hypotheses, candidate.arcs)
     status.hypotheses += 1
+
+
+@inline
+def _context_after(
+    problem: Problem, work: Workspace, feature: int, hypothesis: int, option: int
+) -> int:
+    lms, contexts, words = problem.lms, work.contexts, problem.words
+    row = own_row(lms, contexts, hypothesis, feature)
+    for place in range(words.starts[np.uint64(option)], words.starts[np.uint64(option + 1)]):
+        row = follow(lms, contexts, feature, row, words.values[np.uint64(place)])
+    return row

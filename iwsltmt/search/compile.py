@@ -13,6 +13,7 @@ from iwsltmt.formats.moses_ini import (
     INPUT_SCORES,
     INVERSION_GRAMMAR,
     LANGUAGE_MODEL,
+    MIXTURE,
     SENSES,
     SOURCE_PARSE,
     Feature,
@@ -23,8 +24,10 @@ from iwsltmt.formats.moses_ini import (
 from iwsltmt.formats.table import save_table
 from iwsltmt.lm.model import load_model, save_model
 from iwsltmt.search.approximation import load_relatives, with_approximation
-from iwsltmt.search.decoder import configure
-from iwsltmt.search.features import kind_of
+from iwsltmt.search.configuration import configure
+from iwsltmt.search.feature_lines import kind_of
+from iwsltmt.search.features import FeatureSet
+from iwsltmt.search.mixtures import model_keys, weighting
 from iwsltmt.search.model import load_table
 from iwsltmt.search.settings import CONFUSION, LATTICE
 
@@ -55,38 +58,46 @@ def compile_model(
     result = Path(output, "moses.ini")
     if result.exists() and result.samefile(config):
         raise UserError(f"{result} would be overwritten; give another output folder")
-    kinds = (*COMPILED, LANGUAGE_MODEL, *_COPIED)
-    with_files = [
-        feature
-        for feature in features.features
-        if kind_of(feature) in kinds and (feature.path or feature.kind != SOURCE_PARSE)
-    ]
+    kinds = (*COMPILED, LANGUAGE_MODEL, MIXTURE, *_COPIED)
+    with_files = [feature for feature in features.features if kind_of(feature) in kinds]
     for feature in with_files:
-        for key in "path", *feature.files:
+        for key in _needed_keys(features.ini, feature):
             features.ini.file_of(feature, key)
     for feature in features.of_kind(APPROXIMATION):
         load_relatives(features, feature)
     changed = {}
     with all_or_nothing():
         for number, feature in enumerate(with_files):
-            stem = feature.name if re.fullmatch(r"[A-Za-z]\w*", feature.name) else str(number)
-            files = {key: Path(output, f"{stem}.{key}").absolute() for key in feature.files}
-            for key, path in files.items():
-                copy_file(feature.files[key], path)
-            if kind_of(feature) == LANGUAGE_MODEL:
-                path = Path(output, f"{stem}.probing").absolute()
-                save_model(load_model(features.ini.file_of(feature)), path)
-            elif feature.kind in _COPIED:
-                path = Path(output, f"{stem}.{_COPIED[feature.kind]}").absolute()
-                copy_file(features.ini.file_of(feature), path)
-            else:
-                path = Path(output, f"{stem}.table").absolute()
-                save_table(load_table(features, feature), path)
+            name = feature.name if re.fullmatch(r"[A-Za-z]\w*", feature.name) else str(number)
+            stem = Path(output, name).absolute()
+            files = {
+                key: _compile_file(features, feature, key, stem) for key in feature.all_files()
+            }
             kind = COMPILED.get(feature.kind, feature.kind)
-            changed[feature.name] = dataclasses.replace(feature, kind=kind, path=path, files=files)
+            changed[feature.name] = dataclasses.replace(feature.with_files(files), kind=kind)
         compiled = [changed.get(feature.name, feature) for feature in features.ini.features]
         write_ini(MosesIni(compiled, features.ini.sections), result, relative=True)
     return result
+
+
+def _needed_keys(ini: MosesIni, feature: Feature) -> list[str]:
+    if feature.kind == MIXTURE:
+        sources = model_keys(feature, "source") if isinstance(weighting(ini, feature), str) else []
+        return [*model_keys(feature), *sources, *feature.files]
+    return [*([] if feature.kind == SOURCE_PARSE else ["path"]), *feature.all_files()]
+
+
+def _compile_file(features: FeatureSet, feature: Feature, key: str, stem: Path) -> Path:
+    """Write one of a feature's files in its fastest form, and return where."""
+    given = feature.all_files()[key]
+    if key == "classes" or feature.kind in _COPIED:
+        copy_file(given, path := Path(f"{stem}.{_COPIED.get(feature.kind, key)}"))
+    elif feature.kind in (LANGUAGE_MODEL, MIXTURE):
+        path = Path(f"{stem}.probing" if key == "path" else f"{stem}.{key}.probing")
+        save_model(load_model(given), path)
+    else:
+        save_table(load_table(features, feature), path := Path(f"{stem}.table"))
+    return path
 
 
 def _taking(ini: MosesIni, kind: str) -> MosesIni:

@@ -2,8 +2,9 @@
 
 import dataclasses
 import functools
+import logging
 import threading
-from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
+from collections.abc import Callable, Iterable, Iterator, Sequence
 from typing import NamedTuple
 
 import numpy as np
@@ -14,34 +15,47 @@ from iwsltmt.core.files import PathLike
 from iwsltmt.core.threads import ordered_map
 from iwsltmt.core.vocabulary import hash_words
 from iwsltmt.formats.lattices import Lattices
-from iwsltmt.formats.moses_ini import INPUT_SCORES, SENSES, SOURCE_PARSE, MosesIni, read_ini
+from iwsltmt.formats.moses_ini import MosesIni
 from iwsltmt.formats.nbest import spell
-from iwsltmt.formats.rules import CHART, is_chart
 from iwsltmt.formats.text import Block, TextSource, join_lines, read_blocks
 from iwsltmt.formats.trees import Derivation
 from iwsltmt.search.chart.model import ChartModel
 from iwsltmt.search.chart.translations import ChartTask, ChartTranslations, translate_charts
+from iwsltmt.search.configuration import NEEDS_CHART, configure
 from iwsltmt.search.constraints import find_constraints, no_constraints
-from iwsltmt.search.features import FeatureSet, overwritten
+from iwsltmt.search.features import FeatureSet
 from iwsltmt.search.lattice_paths import MAX_PATHS, node_distances
+from iwsltmt.search.lm_features import Adaptation
 from iwsltmt.search.model import Model
 from iwsltmt.search.observer import observed
 from iwsltmt.search.problem import Graph, pose_problem, text_graph
 from iwsltmt.search.settings import (
     CONFUSION,
     MAX_NBEST,
-    TEXT,
-    Settings,
-    parse_settings,
-    spell_value,
 )
-from iwsltmt.search.source import Batch, cut, lattice_error, read_batch, whole_inputs
-from iwsltmt.search.translations import Task, Translations, translate_task
+from iwsltmt.search.source import (
+    Batch,
+    cut,
+    in_one_block,
+    is_open_pipe,
+    lattice_error,
+    read_batch,
+    sentences_of,
+    whole_inputs,
+)
+from iwsltmt.search.stack_task import Task, translate_task
+from iwsltmt.search.translations import Translations
 
 #: A batch shares its table lookups. While threads search its tasks, the next one is looked up.
-_BATCH_WORDS = 4000
+_BATCH_WORDS = 16_000
+_BATCH_NODES = 4000
 _TASK_WORDS = 250
-_NEEDS_CHART = "needs a model from `extract-phrases --hierarchical` or `--itg`"
+_PIPE_NOTICE = (
+    "%s is a pipe, so each sentence gets mixture weights of its own; "
+    "give a file for the weights of the whole input"
+)
+
+_log = logging.getLogger(__name__)
 
 
 class Candidate(NamedTuple):
@@ -53,63 +67,11 @@ class Candidate(NamedTuple):
     links: list[tuple[int, int]]
 
 
-def configure(
-    ini: PathLike | MosesIni, keywords: Mapping[str, object]
-) -> tuple[FeatureSet, Settings]:
-    """Check an ini, without loading its files. `keywords` take the place of its settings."""
-    flags = {
-        name.replace("_", "-"): spell_value(value)
-        for name, value in keywords.items()
-        if value is not None
-    }
-    ini = ini if isinstance(ini, MosesIni) else read_ini(ini)
-    sections = {name: lines for name, lines in ini.sections.items() if name != "mapping"}
-    settings = parse_settings(flags, "-{}", parse_settings(sections, f"{ini.name}: [{{}}]"))
-    if is_chart(ini) != (settings.search_algorithm == CHART):
-        sections = {**ini.sections, "search-algorithm": [str(settings.search_algorithm)]}
-        ini = dataclasses.replace(ini, sections=sections)
-    if is_chart(ini) and settings.inputtype != TEXT:
-        raise UserError(
-            f"-inputtype {settings.inputtype} is not supported in a chart ([search-algorithm] 3); "
-            "translate lattices and confusion networks with the phrase decoder and a phrase model"
-        )
-    features = FeatureSet(overwritten(ini, settings.weight_overwrite, settings.feature_overwrite))
-    _check_input_type(features, settings)
-    _check_chart_flags(features, settings)
-    return features, settings
-
-
-def _check_input_type(features: FeatureSet, settings: Settings) -> None:
-    if settings.inputtype == TEXT:
-        if settings.recover_input_path:
-            raise UserError("-recover-input-path is for lattices; remove it, or give -inputtype")
-    elif senses := features.of_kind(SENSES):
-        raise features.ini.error(senses[0], "senses need sentences, not lattices; remove it")
-    elif not features.of_kind(INPUT_SCORES):
-        raise UserError(
-            f"-inputtype {settings.inputtype} needs an {INPUT_SCORES} in {features.ini.name}; "
-            "add one with `iwsltmt compile --input`"
-        )
-    elif settings.xml_input != "pass-through" or settings.monotone_at_punctuation:
-        raise UserError("-xml-input and -monotone-at-punctuation are for text, not for lattices")
-
-
-def _check_chart_flags(features: FeatureSet, settings: Settings) -> None:
-    for name in "tree_output_file", "picture_folder", "n_best_trees":
-        if getattr(settings, name) and not features.is_chart:
-            raise UserError(f"-{name.replace('_', '-')} {_NEEDS_CHART}")
-    if settings.input_parses and not features.of_kind(SOURCE_PARSE):
-        raise UserError("-input-parses needs a model from `extract-phrases --itg --parses`")
-
-
 class Decoder:
     """Translates tokenized text with the model of a moses.ini.
 
     Keywords are the flags of `decode`, with underscores: `Decoder(ini, distortion_limit=0)`.
     """
-
-    #: Whether a line's translation depends on other lines, so that an input cannot be sharded.
-    needs_whole_input = False
 
     def __init__(self, ini: PathLike | MosesIni, /, **settings: object) -> None:
         self._load_again = functools.partial(Decoder, ini, **settings)
@@ -117,7 +79,9 @@ class Decoder:
         self._model = Model(self.features)
         self._chart = ChartModel(self._model, self.settings) if self.features.is_chart else None
         self.vocabulary = self._model.vocabulary
-        self._adding_words = threading.Lock()
+        #: Whether a line's translation depends on other lines, as under a mixture's set weights.
+        self.needs_whole_input = self._model.lms.needs_whole_input
+        self._adding_words, self._has_warned = threading.Lock(), False
 
     def __reduce__(self) -> tuple[Callable[[], "Decoder"], tuple[()]]:
         """Another process, such as a shard, loads the model for itself."""
@@ -152,7 +116,7 @@ class Decoder:
         """Return the best derivation in a chart, which has `brackets()` and `svg()`."""
         (result,) = self.decode([sentence])
         if not isinstance(result, ChartTranslations):
-            raise UserError(f"a derivation {_NEEDS_CHART}")
+            raise UserError(f"a derivation {NEEDS_CHART}")
         return result.derivations(np.arange(1), self.vocabulary)[0]
 
     def decode(
@@ -168,8 +132,8 @@ class Decoder:
         if not 1 <= n <= MAX_NBEST:
             raise UserError(f"an n-best list must have from 1 to {MAX_NBEST} entries, not {n}")
         work = functools.partial(_translate, features=self.features, size=n, distinct=distinct)
-        done = 0
-        for block in whole_inputs(blocks, self.settings):
+        blocks, done = whole_inputs(blocks, self.settings), 0
+        for block in in_one_block(blocks) if self.needs_whole_input else blocks:
             tasks = self._tasks(block, weights, n)
             threads = self.settings.threads if len(block.data) > _TASK_WORDS else 1
             for result in ordered_map(work, tasks, threads, ahead=_BATCH_WORDS // _TASK_WORDS):
@@ -182,16 +146,31 @@ class Decoder:
     def _texts(self, result: Translations) -> list[str]:
         return [text[:-1].decode() for text in spell(result.lists.words, self.vocabulary)]
 
+    def _adapt(self, block: Block, inputs: Batch | Lattices) -> Adaptation:
+        """Let the mixtures learn from a block that is the whole input, if they need to."""
+        if not self.needs_whole_input:
+            return ()
+        if not is_open_pipe(block):
+            return self._model.lms.adapt(sentences_of(inputs))
+        if not self._has_warned:
+            _log.info(_PIPE_NOTICE, block.name)
+        self._has_warned = True
+        return ()
+
     def _tasks(self, block: Block, weights: Doubles, n: int) -> Iterator[Task | ChartTask]:
         with self._adding_words:
             inputs = read_batch(block, self.features, self.settings, self.vocabulary)
+            adaptation = self._adapt(block, inputs)
         lengths = np.diff(inputs.starts)
-        words = self._chart.batch_words(block, lengths) if self._chart else _BATCH_WORDS
+        words = _BATCH_NODES if isinstance(inputs, Lattices) else _BATCH_WORDS
+        words = self._chart.batch_words(block, lengths) if self._chart else words
         waiting = list(cut(inputs.starts, words))[::-1]
         while waiting:
             first, stop = waiting.pop()
             with self._adding_words:
-                whole = self._pose(inputs.slice(first, stop), weights, block.first_line + first)
+                batch = inputs.slice(first, stop)
+                shares = self._model.lms.shares(sentences_of(batch), adaptation)
+                whole = self._pose(batch, weights, shares, block.first_line + first)
             if whole is not None:
                 for run in cut(whole.starts, min(_TASK_WORDS, MAX_NBEST // n)):
                     yield whole._replace(first=run[0], stop=run[1])
@@ -202,12 +181,12 @@ class Decoder:
                 raise lattice_error(block, inputs, first, self.settings, problem)
 
     def _pose(
-        self, batch: Batch | Lattices, weights: Doubles, line: int
+        self, batch: Batch | Lattices, weights: Doubles, shares: Doubles, line: int
     ) -> Task | ChartTask | None:
         """Return a batch's task, or None if its lattices have too many paths."""
         model, settings = self._model, self.settings
         if isinstance(batch, Batch) and self._chart:
-            return self._chart.pose(batch, weights, line)
+            return self._chart.pose(batch, weights, shares, line)
         if isinstance(batch, Batch):
             options = model.options(batch, weights, settings)
             graph = text_graph(batch.starts, settings.distortion_limit)
@@ -218,7 +197,7 @@ class Decoder:
             constraints = no_constraints()
         else:
             return None
-        lms = model.language_models(weights)
+        lms = model.lms.for_estimates(weights)._replace(shares=shares)
         problem = pose_problem(graph, options, constraints, self.features, weights, lms, settings)
         return Task(problem, options, graph.paths, 0, len(batch.starts) - 1)
 

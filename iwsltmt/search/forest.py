@@ -66,11 +66,17 @@ class Paths(NamedTuple):
     steps: Ragged
 
 
-def make_paths(sentences: int, size: int, steps: int, partial: int) -> Paths:
-    """Make room for `size` paths a sentence, `steps` steps in all and `partial` paths at a time."""
+def with_room(paths: Paths, size: int, partial: int) -> Paths:
+    """Return the same complete paths, with fresh room for `partial` paths at a time."""
+    seen = np.zeros(table_size(partial) if size > 1 else 0, np.uint64)
+    return paths._replace(partial=np.empty(partial, _PATH), seen=seen)
+
+
+def make_paths(sentences: int, size: int, steps: int) -> Paths:
+    """Make room for `size` complete paths a sentence, with `steps` steps in all."""
     return Paths(
-        np.empty(partial, _PATH),
-        np.zeros(table_size(partial) if size > 1 else 0, np.uint64),
+        np.empty(0, _PATH),
+        np.empty(0, np.uint64),
         np.zeros(sentences + 1, np.int64),
         np.empty(sentences * size),
         Ragged(np.empty((steps, 2), np.int32), np.zeros(sentences * size + 1, np.int64)),

@@ -1,6 +1,5 @@
 """Finding a batch's phrases in the tables."""
 
-import math
 from pathlib import Path
 from typing import NamedTuple
 
@@ -11,10 +10,10 @@ from iwsltmt.core.hashing import Hash
 from iwsltmt.core.jit import inline, kernel
 from iwsltmt.formats.archive import damaged
 from iwsltmt.formats.table import Table
-from iwsltmt.lm.query import STATE, clear_state, score_word
-from iwsltmt.search.forest import GAP
+from iwsltmt.search.contexts import make_contexts
 from iwsltmt.search.language_models import LanguageModels
 from iwsltmt.search.options import Options, make_spans, phrase_keys, target_keys
+from iwsltmt.search.table_limit import Ranking, choose_entries
 
 
 class LoadedTable(NamedTuple):
@@ -62,12 +61,11 @@ def table_options(
     found = np.flatnonzero(counts)
     groups = offsets(np.minimum(counts[found], limit or len(table.scores)))
     entries = np.empty(groups[-1], np.int64)
-    ranking = _Ranking(
-        weights[loaded.columns], word_weight, lms, loaded.word_ids, np.zeros(2, STATE)
-    )
-    _choose_entries(table, runs[found], groups, ranking, entries, np.empty(len(entries)))
+    contexts = make_contexts(lms, counts.sum() // 8)
+    ranking = Ranking(weights[loaded.columns], word_weight, lms, loaded.word_ids, contexts)
+    choose_entries(table, runs[found], groups, ranking, entries, np.empty(len(entries)))
     features = np.zeros((len(entries), len(weights)), np.float32)
-    features[:, loaded.columns] = table.scores[entries]
+    features[:, loaded.columns] = _checked_scores(loaded, table.scores[entries])
     spans = phrases.spans[counts[phrases.spans["group"]] > 0]
     spans["group"] = np.searchsorted(found, spans["group"])
     words = table.words.take(entries)
@@ -93,6 +91,14 @@ def add_reordering(loaded: LoadedTable, options: Options, hashes: Hashes) -> Non
     _copy_scores(
         loaded.table, runs, options.groups, targets, options.features, loaded.columns.start
     )
+    _checked_scores(loaded, options.features[:, loaded.columns])
+
+
+def _checked_scores(loaded: LoadedTable, scores: Floats) -> Floats:
+    """No number has a logarithm beyond ±1000. With a NaN, a sentence would get no line at all."""
+    if not np.abs(scores).max(initial=0) < 1000:
+        raise damaged(loaded.path, "an impossible score")
+    return scores
 
 
 def _checked_runs(loaded: LoadedTable, keys: Hashes) -> tuple[Array, Offsets]:
@@ -162,75 +168,6 @@ def _find_runs(table: Table, keys: Hashes, runs: Array, counts: Offsets) -> bool
             run += 1
         runs[phrase, 1] = run
     return True
-
-
-class _Ranking(NamedTuple):
-    """What it takes to score a table's entry alone. `states` are scratch."""
-
-    weights: Doubles
-    word_weight: float
-    lms: LanguageModels
-    word_ids: WordIds
-    states: Array
-
-
-@inline
-def _score_entry(table: Table, entry: int, ranking: _Ranking, floor: float) -> float:
-    """Return an entry's score, or anything lower than `floor` once it cannot reach that.
-
-    Gaps count as words, since the rules of one source all have as many.
-    """
-    first, stop = table.words.starts[entry], table.words.starts[entry + 1]
-    score = ranking.word_weight * (stop - first)
-    for column in range(len(ranking.weights)):
-        score += ranking.weights[column] * table.scores[entry, column]
-    lms = ranking.lms
-    for index in range(len(lms.models)):
-        clear_state(ranking.states[0])
-        for offset in range(stop - first):
-            if score < floor:
-                return score
-            word = ranking.word_ids[table.words.values[first + offset]]
-            before, after = ranking.states[offset & 1], ranking.states[1 - (offset & 1)]
-            if word == GAP:
-                clear_state(after)
-            else:
-                word = lms.ids[word, index]
-                score += lms.weights[index] * score_word(lms.models[index], before, word, after)
-    return score
-
-
-@inline
-def _insert(entries: Offsets, scores: Doubles, place: int, entry: int, score: float) -> None:
-    """Put an entry among those before `place`, which descend by score, overwriting that place."""
-    while place > 0 and scores[place - 1] < score:
-        entries[place], scores[place] = entries[place - 1], scores[place - 1]
-        place -= 1
-    entries[place], scores[place] = entry, score
-
-
-@kernel
-def _choose_entries(
-    table: Table, runs: Array, groups: Offsets, ranking: _Ranking, entries: Offsets, scores: Doubles
-) -> None:
-    """Fill each group's share of `entries` with the best entries of its runs."""
-    only_lowers = True  # Whether language models can only lower a score.
-    for weight in ranking.lms.weights:
-        only_lowers &= weight >= 0
-    for group in range(len(runs)):
-        best = entries[groups[group] : groups[group + 1]]
-        best_scores = scores[groups[group] : groups[group + 1]]
-        total = seen = 0
-        for run in range(runs[group, 0], runs[group, 1]):
-            total += table.runs[run, 1] - table.runs[run, 0]
-        for run in range(runs[group, 0], runs[group, 1]):
-            for entry in range(table.runs[run, 0], table.runs[run, 1]):
-                full = seen >= len(best)
-                floor = best_scores[-1] if full and only_lowers else -math.inf
-                score = _score_entry(table, entry, ranking, floor) if total > len(best) else 0.0
-                if not full or score > best_scores[-1]:
-                    _insert(best, best_scores, min(seen, len(best) - 1), entry, score)
-                seen += 1
 
 
 @kernel

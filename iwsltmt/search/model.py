@@ -5,32 +5,27 @@ import math
 
 import numpy as np
 
-from iwsltmt.core.arrays import Doubles, Flags, Hashes, Ragged, grown
-from iwsltmt.core.vocabulary import Vocabulary, hash_words
+from iwsltmt.core.arrays import Doubles, Flags, Hashes, Ragged
+from iwsltmt.core.vocabulary import Vocabulary
 from iwsltmt.formats.archive import damaged, is_archive
 from iwsltmt.formats.lattices import EMPTY, Lattices
 from iwsltmt.formats.moses_ini import (
     APPROXIMATION,
-    LANGUAGE_MODEL,
     PHRASE_TABLE,
     REORDERING_TABLE,
     Feature,
-    MosesIni,
 )
-from iwsltmt.formats.probing import ProbingModel, empty_model
 from iwsltmt.formats.rules import GLUE_NON_TERMINAL, NON_TERMINAL
 from iwsltmt.formats.table import KIND, Table, map_table
 from iwsltmt.formats.table_reader import read_table
-from iwsltmt.lm.classes import WordClasses
-from iwsltmt.lm.model import load_model, word_count
-from iwsltmt.lm.query import sentence_marks, word_ids
-from iwsltmt.lm.windows import SYMBOLS
 from iwsltmt.search.approximation import Approximator
 from iwsltmt.search.extra_options import add_suggestions, add_unknown_words, silence
-from iwsltmt.search.features import FeatureSet, kind_of
+from iwsltmt.search.feature_lines import kind_of
+from iwsltmt.search.features import FeatureSet
 from iwsltmt.search.forest import GAP
-from iwsltmt.search.language_models import LanguageModels
+from iwsltmt.search.language_models import MARKS
 from iwsltmt.search.lattice_paths import Lexicon, SourcePaths, list_paths
+from iwsltmt.search.lm_features import LmFeatures
 from iwsltmt.search.lookup import (
     LoadedTable,
     Phrases,
@@ -64,35 +59,16 @@ def load_table(features: FeatureSet, feature: Feature) -> Table:
     return table
 
 
-def load_classes(ini: MosesIni, feature: Feature, lm: ProbingModel) -> WordClasses:
-    """Read a language model's word classes, which must be the words that it knows."""
-    classes = WordClasses(ini.file_of(feature, "classes"))
-    known = np.count_nonzero(word_ids(lm, hash_words(classes.names)))
-    if known + len(SYMBOLS) < word_count(lm):
-        problem = "has words that are not classes of this file; make it with `train-lm --classes`"
-        raise ini.error(feature, f"classes={feature.files['classes']}: the model {problem}")
-    return classes
-
-
 class Model:
     """The tables and language models of a feature set, over a vocabulary that input joins."""
 
     def __init__(self, features: FeatureSet) -> None:
         self.features = features
-        self.vocabulary = Vocabulary()
+        self.vocabulary = Vocabulary(MARKS)
         tables = features.of_kind(PHRASE_TABLE) + features.of_kind(REORDERING_TABLE)
-        for feature in tables + features.of_kind(LANGUAGE_MODEL):
+        for feature in tables:
             features.ini.file_of(feature)
-        lms = [load_model(features.ini.file_of(lm)) for lm in features.of_kind(LANGUAGE_MODEL)]
-        self._lms = tuple(lms) or (empty_model([1]),)  # Kernels need one; it gets no weight.
-        self._classes = {
-            index: load_classes(features.ini, feature, lms[index])
-            for index, feature in enumerate(features.of_kind(LANGUAGE_MODEL))
-            if "classes" in feature.files
-        }
-        self._marks = np.array([sentence_marks(lm) for lm in self._lms], np.int32)
-        self._lm_ids = np.zeros((0, len(self._lms)), np.int32)
-        self._words_with_ids = 0
+        self.lms = LmFeatures(features, self.vocabulary)
         self.tables = {feature.name: self._load(feature) for feature in tables}
         self._approximators = [
             Approximator(features, feature, self.vocabulary, self.knows)
@@ -116,20 +92,6 @@ class Model:
             words = self.tables[feature.name].table.source_words
             known |= np.searchsorted(words, hashes, side="right") > np.searchsorted(words, hashes)
         return known
-
-    def language_models(self, weights: Doubles) -> LanguageModels:
-        """Return the language models, with ids for every word so far."""
-        done, size = self._words_with_ids, len(self.vocabulary)
-        self._lm_ids, self._words_with_ids = grown(self._lm_ids, size), size
-        for index, lm in enumerate(self._lms):
-            hashes = self.vocabulary.hashes[done:]
-            if index in self._classes:
-                hashes = self._classes[index].of(hashes)
-            self._lm_ids[done:size, index] = word_ids(lm, hashes)
-        lm_weights = weights[self.features.columns_of_kind(LANGUAGE_MODEL)] * math.log(10)
-        return LanguageModels(
-            self._lms, self._lm_ids, self._marks, np.resize(lm_weights, len(self._lms))
-        )
 
     def options(self, batch: Batch, weights: Doubles, settings: Settings) -> Options:
         """Return a batch's options, with every feature that does not depend on their order."""
@@ -199,10 +161,8 @@ class Model:
     def look_up(self, feature: Feature, phrases: Phrases, weights: Doubles) -> Options:
         """Return the best entries of one table for each phrase."""
         word_weight = -float(weights[self.features.columns_of_kind("WordPenalty")].sum())
-        limit, lms = (
-            int(feature.options.get("table-limit", DEFAULT_TABLE_LIMIT)),
-            self.language_models(weights),
-        )
+        limit = int(feature.options.get("table-limit", DEFAULT_TABLE_LIMIT))
+        lms = self.lms.for_estimates(weights)
         return table_options(self.tables[feature.name], phrases, limit, weights, word_weight, lms)
 
     def _table_options(self, phrases: Phrases, weights: Doubles) -> Options:

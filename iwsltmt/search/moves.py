@@ -2,17 +2,68 @@
 
 import math
 
+import numpy as np
+
 from iwsltmt.core.casts import int64
-from iwsltmt.core.hashing import mix
+from iwsltmt.core.hashing import find_slot, mix
 from iwsltmt.core.jit import inline
 from iwsltmt.search.constraints import allows
+from iwsltmt.search.feature_lines import ORIENTATIONS
 from iwsltmt.search.forest import NONE
 from iwsltmt.search.problem import Problem, distance
 from iwsltmt.search.workspace import Record, Workspace
 
 
 @inline
-def add_moves(
+def drop_dominated(work: Workspace, newest: int) -> None:
+    """Among the hypotheses from `newest` on, let only the best twin go on in each orientation.
+
+    Whatever follows the others would lose to it in recombination. They get a `forward` of -inf.
+    The first twin lists the `leaders`.
+    """
+    hypotheses, stop = work.hypotheses, work.status[0].hypotheses
+    for index in range(newest, stop):
+        hypothesis = hypotheses[index]
+        slot = work.candidates[index - newest].slot = find_slot(work.keys, hypothesis.key)
+        if not work.keys[slot]:
+            work.keys[slot], work.holders[slot] = hypothesis.key, index
+            for orientation in range(ORIENTATIONS):
+                hypothesis.leaders[orientation] = index
+            continue
+        leaders = hypotheses[work.holders[slot]].leaders
+        for orientation in range(ORIENTATIONS):
+            loser, leader = index, hypotheses[leaders[orientation]]
+            lead = leader.score + leader.forward[orientation] - hypothesis.score
+            if hypothesis.forward[orientation] > lead:
+                loser, leaders[orientation] = leaders[orientation], index
+            hypotheses[loser].forward[orientation] = -math.inf
+    for index in range(stop - newest):
+        work.keys[work.candidates[index].slot] = 0
+
+
+@inline
+def expand(
+    problem: Problem, work: Workspace, newest: int, first: int, stop: int, stack: int
+) -> None:
+    """Link the hypotheses from `newest` on by coverage, and list each coverage's moves."""
+    groups = 0
+    for index in range(newest, work.status[0].hypotheses):
+        hypothesis = work.hypotheses[index]
+        key = hypothesis.coverage | np.uint64(1 << 63)
+        slot = find_slot(work.keys, key)
+        hypothesis.sibling = work.holders[slot] if work.keys[slot] else NONE
+        if not work.keys[slot]:
+            work.candidates[groups].slot = slot
+            groups += 1
+        work.keys[slot], work.holders[slot] = key, index
+    for group in range(groups):
+        slot = work.candidates[group].slot
+        work.keys[slot] = 0
+        _add_moves(problem, work, work.holders[slot], first, stop, stack)
+
+
+@inline
+def _add_moves(
     problem: Problem, work: Workspace, index: int, first: int, stop: int, stack: int
 ) -> None:
     """List the moves of hypothesis `index` and its siblings, in the words `first` up to `stop`.

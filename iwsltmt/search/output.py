@@ -21,7 +21,8 @@ from iwsltmt.formats.nbest import format_nbest, spell
 from iwsltmt.formats.text import join_lines, read_blocks
 from iwsltmt.formats.trees import Derivation
 from iwsltmt.search.chart.translations import ChartTranslations
-from iwsltmt.search.decoder import Decoder, configure
+from iwsltmt.search.configuration import configure
+from iwsltmt.search.decoder import Decoder
 from iwsltmt.search.features import FeatureSet
 from iwsltmt.search.settings import NBestRequest
 from iwsltmt.search.shards import decode_shards

@@ -5,19 +5,23 @@ from typing import NamedTuple
 
 import numpy as np
 
-from iwsltmt.core.arrays import Array, Doubles, Floats, Integers, Offsets
+from iwsltmt.core.arrays import Array, Doubles, Floats, Integers, Offsets, Ragged
 from iwsltmt.core.casts import int64
 from iwsltmt.core.hashing import mix
 from iwsltmt.core.jit import inline, kernel
 from iwsltmt.search.constraints import Constraints
-from iwsltmt.search.features import ORIENTATIONS, FeatureSet
-from iwsltmt.search.language_models import LanguageModels, ScoredPhrases, score_phrases
+from iwsltmt.search.contexts import estimate_phrases
+from iwsltmt.search.feature_lines import ORIENTATIONS
+from iwsltmt.search.features import FeatureSet
+from iwsltmt.search.language_models import LanguageModels
 from iwsltmt.search.lattice_paths import SourcePaths
 from iwsltmt.search.options import Options
 from iwsltmt.search.settings import DEFAULT_BEAM, Settings
 
 #: Beam pruning counts scores in bins. A weighted unit of log10 language model score has this many.
 BINS_PER_UNIT = 12
+#: The units by which a context may raise an option's estimate, up to the default beam.
+_SLACK = 1.25
 
 #: A span's options are `first` up to `stop`. `best` is the highest of their scores out of context,
 #: with `gain`, the score of its arcs. `coverage` is the XOR of a hash of each of its positions.
@@ -34,8 +38,8 @@ SEARCH_SPAN = np.dtype(
     align=True,
 )
 #: An option in one orientation. `score` leaves out the language models; `estimate` has them out of
-#: context. `first_word` is the first model's id for its first word, for prefetching.
-RANKED = np.dtype([("estimate", "f4"), ("score", "f4"), ("option", "i4"), ("first_word", "i4")])
+#: context.
+RANKED = np.dtype([("estimate", "f4"), ("score", "f4"), ("option", "i4")])
 #: What an option adds when the next phrase follows in each orientation, and a hash of that.
 FORWARD = np.dtype([("scores", "f4", ORIENTATIONS), ("key", "u4")])
 
@@ -55,7 +59,7 @@ class Problem(NamedTuple):
     spans: Array
     ranked: Array
     forward: Array
-    phrases: ScoredPhrases
+    words: Ragged
     lms: LanguageModels
     future: Doubles
     future_to_end: Doubles
@@ -102,14 +106,14 @@ def pose_problem(
     settings: Settings,
 ) -> Problem:
     """Weigh a batch's options. Their spans must be sorted by beginning, then end."""
-    phrases = score_phrases(lms, options.words)
+    alone = estimate_phrases(lms, options.words)
     oriented = features.oriented.reshape(2 * ORIENTATIONS, -1)
     scores = np.empty((len(options.features), 1 + 2 * ORIENTATIONS), np.float32)
     weigh(options.features, np.vstack([1 - oriented.max(axis=0), oriented]) * weights, scores)
     ranked, forward = np.empty(ORIENTATIONS * len(scores), RANKED), np.empty(len(scores), FORWARD)
-    _rank(options.groups, scores, phrases, ranked, forward)
+    _rank(options.groups, scores, alone, ranked, forward)
     spans = np.empty(len(options.spans), SEARCH_SPAN)
-    _describe_spans(options.spans, options.groups, scores[:, 0] + phrases.totals, spans)
+    _describe_spans(options.spans, options.groups, scores[:, 0] + alone, spans)
     own_weights = np.abs(weights)
     own_weights[features.input_columns()] = 0
     spans["gain"] = 0
@@ -125,10 +129,10 @@ def pose_problem(
     future, future_to_end = np.zeros((words + 1, widest + 1)), np.zeros(words + 1)
     _estimate_future(sentence_starts, span_starts, spans, future, future_to_end)
     unit = score_unit(lms, own_weights)
-    slack = max(1.5, 1.5 + 0.5 * math.log2(settings.beam / DEFAULT_BEAM))
+    slack = _SLACK + max(math.log2(settings.beam / DEFAULT_BEAM), 0) / 3
     return Problem(
-        sentence_starts, span_starts, spans, ranked, forward, phrases, lms, future, future_to_end,
-        constraints, graph.distances, graph.reach, limit,
+        sentence_starts, span_starts, spans, ranked, forward, options.words, lms, future,
+        future_to_end, constraints, graph.distances, graph.reach, limit,
         float(weights[features.columns_of_kind("Distortion")].sum()),
         settings.beam, BINS_PER_UNIT / unit, round(slack * BINS_PER_UNIT),
     )  # fmt: skip
@@ -151,22 +155,19 @@ def weigh(features: Floats, weights: Doubles, scores: Floats) -> None:
 
 
 @kernel
-def _rank(
-    groups: Offsets, scores: Floats, phrases: ScoredPhrases, ranked: Array, forward: Array
-) -> None:
+def _rank(groups: Offsets, scores: Floats, alone: Doubles, ranked: Array, forward: Array) -> None:
     """Sort each group for each orientation. `scores` are plain, 3 backward and 3 forward."""
     for orientation in range(ORIENTATIONS):
         out = ranked[orientation * len(scores) :]
         for group in range(len(groups) - 1):
             for option in range(groups[group], groups[group + 1]):
                 score = scores[option, 0] + scores[option, 1 + orientation]
-                estimate, place = score + phrases.totals[option], option
+                estimate, place = score + alone[option], option
                 while place > groups[group] and out[place - 1].estimate < estimate:
                     out[place] = out[place - 1]
                     place -= 1
-                entry, first = out[place], phrases.starts[option]
+                entry = out[place]
                 entry.estimate, entry.score, entry.option = estimate, score, option
-                entry.first_word = phrases.ids[first, 0] if first < len(phrases.ids) else 0
     for option in range(len(scores)):
         key = np.uint64(0)
         for orientation in range(ORIENTATIONS):
@@ -177,7 +178,7 @@ def _rank(
 
 
 @kernel
-def _describe_spans(given: Array, groups: Offsets, estimates: Floats, spans: Array) -> None:
+def _describe_spans(given: Array, groups: Offsets, estimates: Doubles, spans: Array) -> None:
     for index in range(len(spans)):
         span, group = spans[index], given[index].group
         span.begin, span.end = given[index].begin, given[index].end

@@ -2,12 +2,14 @@
 
 import re
 from collections.abc import Iterable, Iterator
+from pathlib import Path
 from typing import NamedTuple
 
 import numpy as np
 
 from iwsltmt.core.arrays import Flags, Offsets, Ragged
 from iwsltmt.core.errors import FormatError
+from iwsltmt.core.files import is_stream
 from iwsltmt.core.vocabulary import Vocabulary
 from iwsltmt.formats.confusion import parse_confusion, whole_networks
 from iwsltmt.formats.corpus import unescaped
@@ -16,9 +18,11 @@ from iwsltmt.formats.markup import MarkedSentence, parse_markup
 from iwsltmt.formats.moses_ini import INPUT_SCORES
 from iwsltmt.formats.plf import parse_plf
 from iwsltmt.formats.rules import MAX_CHART_WORDS
-from iwsltmt.formats.text import Block
+from iwsltmt.formats.text import Block, name_of
 from iwsltmt.formats.tokens import find_tokens
-from iwsltmt.search.features import FeatureSet, input_sizes
+from iwsltmt.lattice.paths import best_paths
+from iwsltmt.search.feature_lines import input_sizes
+from iwsltmt.search.features import FeatureSet
 from iwsltmt.search.settings import CONFUSION, TEXT, Settings
 
 MAX_NODES = 3000
@@ -47,6 +51,25 @@ class Batch(NamedTuple):
 def whole_inputs(blocks: Iterable[Block], settings: Settings) -> Iterable[Block]:
     """Return blocks that cut no sentence in two."""
     return whole_networks(blocks) if settings.inputtype == CONFUSION else blocks
+
+
+def is_open_pipe(block: Block) -> bool:
+    """Tell whether a block's writer may wait for its translation before it sends more."""
+    path = "/dev/stdin" if block.name == name_of("-") else block.name
+    return is_stream(path) and not Path(path).is_file()
+
+
+def in_one_block(blocks: Iterable[Block]) -> Iterator[Block]:
+    """Yield all the blocks of an input as one, unless they come down an open pipe."""
+    blocks = iter(blocks)
+    for first in blocks:
+        rest = () if is_open_pipe(first) else (block.data for block in blocks)
+        yield first._replace(data=b"".join([first.data, *rest]))
+
+
+def sentences_of(batch: Batch | Lattices) -> Ragged:
+    """Return a batch's sentences, or the best path of each lattice."""
+    return batch.sentences if isinstance(batch, Batch) else best_paths(batch)
 
 
 def count_inputs(blocks: Iterable[Block], features: FeatureSet, settings: Settings) -> int:

@@ -12,16 +12,15 @@ import math
 import numpy as np
 
 from iwsltmt.core.casts import int64
-from iwsltmt.core.hashing import find_slot, mix
-from iwsltmt.core.intrinsics import prefetch
+from iwsltmt.core.hashing import mix
 from iwsltmt.core.jit import inline, kernel
-from iwsltmt.formats.probing import extend_key, home_cell
-from iwsltmt.lm.query import begin_sentence, score_word
 from iwsltmt.search.beam import bin_of, close_beam, offer, open_beam
-from iwsltmt.search.features import DISCONTINUOUS, MONOTONE, ORIENTATIONS, SWAP
+from iwsltmt.search.contexts import follow, keep, open_sentence, own_row
+from iwsltmt.search.feature_lines import DISCONTINUOUS, MONOTONE, ORIENTATIONS, SWAP
 from iwsltmt.search.forest import NONE, ROOT, add_node
-from iwsltmt.search.language_models import extend
-from iwsltmt.search.moves import add_moves
+from iwsltmt.search.language_models import BEGIN
+from iwsltmt.search.moves import drop_dominated, expand
+from iwsltmt.search.pending import score_pending
 from iwsltmt.search.problem import BINS_PER_UNIT, Problem, distance
 from iwsltmt.search.workspace import BANDS, BINS_PER_BAND, Workspace
 
@@ -34,10 +33,13 @@ def search(problem: Problem, sentence: int, keep_arcs: bool, work: Workspace) ->
     """Build a sentence's forest. Return its goal node, or NONE if the workspace is too small."""
     first, stop = problem.sentence_starts[sentence], problem.sentence_starts[sentence + 1]
     status = work.status[0]
+    open_sentence(problem.lms, work.contexts, sentence)
     _start(problem, work, first, stop)
     newest = int64(ROOT)
     for stack in range(stop - first):
-        _expand(problem, work, newest, first, stop, stack)
+        if not keep_arcs:
+            drop_dominated(work, newest)
+        expand(problem, work, newest, first, stop, stack)
         newest = status.hypotheses
         _make_rows(problem, work, stack + 1)
         _fill_beam(problem, work, stack + 1 == stop - first, keep_arcs)
@@ -60,36 +62,15 @@ def _start(problem: Problem, work: Workspace, first: int, stop: int) -> None:
     for stack in range(stop - first + 1):
         work.moves_into[stack] = NONE
     root.score, root.future, root.coverage = 0.0, problem.future_to_end[first], 0
+    root.key = 1
     root.gap = root.frontier = root.begin = root.end = first
     for orientation in range(ORIENTATIONS):
         root.forward[orientation] = 0
-    lms = problem.lms
-    for index in range(len(lms.models)):
-        begin_sentence(
-            lms.models[index], lms.marks[index, 0], work.states[index], work.candidate_states[0]
-        )
+    lms, contexts = problem.lms, work.contexts
+    for feature in range(len(lms.weights)):
+        row = follow(lms, contexts, feature, own_row(lms, contexts, ROOT, feature), BEGIN)
+        keep(lms, contexts, feature, row, ROOT)
     add_node(work.forest, ROOT, NONE)
-
-
-@inline
-def _expand(
-    problem: Problem, work: Workspace, newest: int, first: int, stop: int, stack: int
-) -> None:
-    """Link the hypotheses from `newest` on by coverage, and list each coverage's moves."""
-    groups = 0
-    for index in range(newest, work.status[0].hypotheses):
-        hypothesis = work.hypotheses[index]
-        key = hypothesis.coverage | np.uint64(1 << 63)
-        slot = find_slot(work.keys, key)
-        hypothesis.sibling = work.holders[slot] if work.keys[slot] else NONE
-        if not work.keys[slot]:
-            work.candidates[groups].slot = slot
-            groups += 1
-        work.keys[slot], work.holders[slot] = key, index
-    for group in range(groups):
-        slot = work.candidates[group].slot
-        work.keys[slot] = 0
-        add_moves(problem, work, work.holders[slot], first, stop, stack)
 
 
 @inline
@@ -115,7 +96,7 @@ def _make_rows(problem: Problem, work: Workspace, stack: int) -> None:
                 row.hypothesis, row.move = index, move_index
                 row.cursor, row.stop = shift + span.first, shift + span.stop
                 best = max(best, row.base + problem.ranked[np.uint64(row.cursor)].estimate)
-                count += 1
+                count += row.gain > -math.inf
             index = hypothesis.sibling
         move.next, status.free_move, move_index = status.free_move, move_index, move.next
     status.rows, status.ceiling = count, best + _HEADROOM_BINS / problem.bins_per_score
@@ -144,60 +125,35 @@ def _fill_beam(problem: Problem, work: Workspace, complete: bool, keep_arcs: boo
         work.bands[band] = NONE
     for row_index in range(status.rows):
         _queue(work, row_index, _band_of(problem, work, row_index))
-    band = 0
-    while band < BANDS and band * BINS_PER_BAND - problem.slack_bins <= status.cutoff:
-        if work.bands[band] == NONE:
-            band += 1
-            continue
-        for index in range(_gather(problem, work, band)):
-            _score(
-                problem, work, work.pending[index, 0], work.pending[index, 1], complete, keep_arcs
-            )
+    for band in range(BANDS):
+        if band * BINS_PER_BAND - problem.slack_bins > status.cutoff:
+            break
+        while work.bands[band] != NONE:
+            count = _gather(problem, work, band)
+            for feature in range(len(problem.lms.weights)):
+                score_pending(problem, work, feature, count, complete)
+            for index in range(count):
+                offer(problem, work, work.pending[np.uint64(index)], keep_arcs)
 
 
 @inline
 def _gather(problem: Problem, work: Workspace, band: int) -> int:
-    """Take options out of a band into `pending`, fetching their bigrams ahead. Return how many."""
-    model, count = problem.lms.models[0], 0
+    """Take options out of a band into `pending`, and return how many."""
+    count = 0
     while work.bands[band] != NONE and count < len(work.pending):
         row_index = int64(work.bands[band])
-        row = work.rows[np.uint64(row_index)]
-        work.bands[band] = row.next
-        work.pending[np.uint64(count), 0], work.pending[np.uint64(count), 1] = row_index, row.cursor
-        count += 1
-        state = work.states[np.uint64(row.hypothesis * len(problem.lms.models))]
-        if state.length:
-            key = extend_key(problem.ranked[np.uint64(row.cursor)].first_word, state.words[0])
-            prefetch(model.cells, home_cell(model, 2, key))
+        row, pending = work.rows[np.uint64(row_index)], work.pending[np.uint64(count)]
+        ranked = problem.ranked[np.uint64(row.cursor)]
+        work.bands[band], count = row.next, count + 1
+        pending.row, pending.hypothesis, pending.option = row_index, row.hypothesis, ranked.option
+        pending.gain = row.gain + ranked.score
+        pending.stop = problem.words.starts[np.uint64(ranked.option + 1)]
+        forward = problem.forward[np.uint64(ranked.option)]
+        pending.key = mix(work.moves[np.uint64(row.move)].key, forward.key)
         row.cursor += 1
         if row.cursor < row.stop:
             _queue(work, row_index, max(band, _band_of(problem, work, row_index)))
     return count
-
-
-@inline
-def _score(
-    problem: Problem, work: Workspace, row_index: int, cursor: int, complete: bool, keep_arcs: bool
-) -> None:
-    """Put an option to the language models, and offer it to the beam."""
-    lms, row, ranked = (
-        problem.lms,
-        work.rows[np.uint64(row_index)],
-        problem.ranked[np.uint64(cursor)],
-    )
-    models = len(lms.models)
-    place = work.status[0].candidates * models
-    states = work.candidate_states[place : place + models + 1]
-    gain = row.gain + ranked.score
-    key = mix(work.moves[np.uint64(row.move)].key, problem.forward[np.uint64(ranked.option)].key)
-    for index in range(models):
-        model, before = lms.models[index], work.states[np.uint64(row.hypothesis * models + index)]
-        score = extend(model, index, before, problem.phrases, ranked.option, states)
-        if complete:
-            score += score_word(model, states[index], lms.marks[index, 1], states[models])
-        gain += lms.weights[index] * score
-        key = mix(key, states[index].key)
-    offer(problem, work, row_index, ranked.option, gain, key, keep_arcs)
 
 
 @inline

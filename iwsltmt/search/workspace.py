@@ -6,9 +6,10 @@ import numpy as np
 
 from iwsltmt.core.arrays import Array, Flags, Hashes, Integers
 from iwsltmt.core.hashing import table_size
-from iwsltmt.lm.query import STATE
-from iwsltmt.search.features import ORIENTATIONS
+from iwsltmt.search.contexts import Contexts, make_contexts
+from iwsltmt.search.feature_lines import ORIENTATIONS
 from iwsltmt.search.forest import ARC, NODE, Forest
+from iwsltmt.search.language_models import LanguageModels
 
 Record = Any  # One element of a record array.
 
@@ -16,16 +17,18 @@ Record = Any  # One element of a record array.
 BINS = 1024
 BINS_PER_BAND = 4
 BANDS = BINS // BINS_PER_BAND
+_MOST_PENDING = 64
 
 #: A partial translation. All words before `gap` are translated, and none from `frontier` on;
 #: `coverage` hashes the set, and `future` estimates the rest. Its last phrase is `begin` up to
 #: `end`, after the hypothesis `previous`. `sibling` is the next in its stack with the same
-#: coverage.
+#: coverage. `forward` is what it adds if the next phrase follows in each orientation. Twins differ
+#: only in that and in their score, and share `key`.
 HYPOTHESIS = np.dtype(
     [
-        ("score", "f8"), ("future", "f8"), ("coverage", "u8"), ("forward", "f4", ORIENTATIONS),
-        ("gap", "i4"), ("frontier", "i4"), ("begin", "i4"), ("end", "i4"), ("previous", "i4"),
-        ("sibling", "i4"),
+        ("score", "f8"), ("future", "f8"), ("coverage", "u8"), ("key", "u8"),
+        ("forward", "f4", ORIENTATIONS), ("gap", "i4"), ("frontier", "i4"), ("begin", "i4"),
+        ("end", "i4"), ("previous", "i4"), ("sibling", "i4"), ("leaders", "i4", ORIENTATIONS),
     ],
     align=True,
 )  # fmt: skip
@@ -44,6 +47,17 @@ ROW = np.dtype(
     [
         ("base", "f8"), ("gain", "f8"), ("hypothesis", "i4"), ("move", "i4"), ("cursor", "i4"),
         ("stop", "i4"), ("next", "i4"),
+    ],
+    align=True,
+)  # fmt: skip
+#: A row's option on its way to the beam, with its `gain` in score and the `key` of its state. One
+#: language model has given its words before `place` a `score`, and reached the row `context`, whose
+#: key is `known`. The words end at `stop`, and `last` is the key there.
+PENDING = np.dtype(
+    [
+        ("gain", "f8"), ("score", "f8"), ("key", "u8"), ("known", "u8"), ("last", "u8"),
+        ("row", "i4"), ("hypothesis", "i4"), ("option", "i4"), ("context", "i4"), ("place", "i4"),
+        ("stop", "i4"),
     ],
     align=True,
 )  # fmt: skip
@@ -69,33 +83,33 @@ STATUS = np.dtype(
 class Workspace(NamedTuple):
     """One thread's memory. A hypothesis has the same index as its node in `forest`.
 
-    `states` and `candidate_states` have one state for each language model in turn. `moves_into[n]`
-    lists the moves that lead to `n` translated words, and `bands` the rows by their next estimate.
+    Hypotheses own `contexts`. `moves_into[n]` lists the moves that lead to `n` translated words,
+    and `bands` the rows by their next estimate. `waiting` are the `pending` with words to go.
     `keys` and `holders` are a hash table of candidates, and later of coverages.
     """
 
     status: Array
     forest: Forest
     hypotheses: Array
-    states: Array
+    contexts: Contexts
     moves: Array
     moves_into: Integers
     covered: Flags
     rows: Array
     bands: Integers
-    pending: Integers
+    pending: Array
+    waiting: Integers
     candidates: Array
-    candidate_states: Array
     histogram: Integers
     keys: Hashes
     holders: Integers
 
 
 def make_workspace(
-    positions: int, words: int, beam: int, limit: int, models: int, scale: int
+    positions: int, words: int, beam: int, limit: int, lms: LanguageModels, scale: int
 ) -> Workspace:
     """Make room for sentences of up to `words` words. `scale` multiplies the guesses."""
-    width = min(beam, 128 * scale)
+    width = min(beam, 512 * scale)
     hypotheses = (words + 1) * width + 2
     candidates = scale * (8 * width + 256)
     rows = candidates * (limit + 1)
@@ -103,15 +117,15 @@ def make_workspace(
         np.zeros(1, STATUS),
         Forest(np.empty(hypotheses, NODE), np.empty(scale * 8 * hypotheses + candidates, ARC)),
         np.empty(hypotheses, HYPOTHESIS),
-        np.empty(hypotheses * models, STATE),
+        make_contexts(lms, hypotheses * 8, hypotheses),
         np.empty(4 * rows, MOVE),
         np.empty(words + 1, np.int32),
         np.zeros(positions + 1, np.bool_),
         np.empty(rows, ROW),
         np.empty(BANDS, np.int32),
-        np.empty((256, 2), np.int32),
+        np.empty(_MOST_PENDING, PENDING),
+        np.empty(_MOST_PENDING, np.int32),
         np.empty(candidates, CANDIDATE),
-        np.empty((candidates + 1) * models + 1, STATE),
         np.empty(BINS, np.int32),
         np.zeros(table_size(candidates), np.uint64),
         np.empty(table_size(candidates), np.int32),

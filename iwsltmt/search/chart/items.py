@@ -1,23 +1,16 @@
 """Making one item: a rule's option, with translations of smaller spans in its gaps."""
 
-from typing import Any
-
 import numpy as np
 
 from iwsltmt.core.casts import int64
 from iwsltmt.core.hashing import Hash, find_slot, mix
 from iwsltmt.core.jit import inline
-from iwsltmt.formats.probing import ProbingModel
-from iwsltmt.lm.query import begin_sentence, copy_state
 from iwsltmt.phrases.edge_words import log_odds, log_probability, target_features
-from iwsltmt.search.chart.lm_edges import add_piece, add_word, start_piece
+from iwsltmt.search.chart.item_words import GOAL, SPAN, score_words
 from iwsltmt.search.chart.problem import ChartProblem
 from iwsltmt.search.chart.workspace import Workspace
 from iwsltmt.search.forest import GAP, NONE, ROOT, add_node
 from iwsltmt.search.workspace import Record
-
-#: What a cell holds: a span, the beginning of the sentence, or all of it with its end.
-SPAN, BEGINNING, GOAL = range(3)
 
 
 @inline
@@ -36,7 +29,7 @@ def add_item(
         problem.ranked[np.uint64(rank)],
     )
     tail, other = (right, left) if ranked.swaps else (left, right)
-    gain, key = _score_words(problem, work, kind, use.left == NONE, ranked.option, tail, other)
+    gain, key = score_words(problem, work, kind, use.left == NONE, ranked.option, tail, other)
     gain += ranked.score + use.bias
     item, one, two = (
         work.items[status.items],
@@ -65,53 +58,6 @@ def add_item(
 @inline
 def width(problem: ChartProblem, cell: int) -> int:
     return cell % (problem.cells.widest + 2) + 1
-
-
-@inline
-def _score_words(
-    problem: ChartProblem, work: Workspace, kind: int, is_leaf: bool, option: int, tail: int,
-    other: int,
-) -> tuple[float, Hash]:  # fmt: skip
-    """Give the next item its edges. Return what the language models add, and the edges' key."""
-    lms, words, scratch = problem.lms, problem.words, work.scratch[0]
-    models, gain, key = len(lms.models), 0.0, np.uint64(0)
-    for index in range(models):
-        model, place = lms.models[index], np.uint64(work.status[0].items * models + index)
-        left, right = work.lefts[place], work.rights[place]
-        start_piece(left, right)
-        if kind == BEGINNING and is_leaf:
-            left.closed = True
-            begin_sentence(model, lms.marks[index, 0], right, scratch)
-        score, filler = 0.0, tail
-        for position in range(words.starts[np.uint64(option)], words.starts[np.uint64(option + 1)]):
-            word = words.values[np.uint64(position)]
-            if word == GAP:
-                piece, filler = np.uint64(filler * models + index), other
-                score += _add_gap(model, index, work, left, right, piece)
-            else:
-                score += add_word(model, left, right, lms.ids[np.uint64(word), index], scratch)
-        if kind == GOAL:
-            score += add_word(model, left, right, lms.marks[index, 1], scratch)
-        gain += lms.weights[index] * score
-        key = mix(mix(mix(key, left.key), left.closed), right.key)
-    return gain, key
-
-
-@inline
-def _add_gap(
-    model: ProbingModel, index: int, work: Workspace, left: Record, right: Record, place: Any
-) -> float:
-    """Append the item with the edges at `place`. Many share a left edge, so seams are kept."""
-    piece, after = work.lefts[place], work.rights[place]
-    is_simple, key = left.closed and piece.closed, mix(mix(piece.key, index), right.key)
-    seam = work.seams[key & np.uint64(len(work.seams) - 1)]
-    if is_simple and seam.key == key:
-        copy_state(after, right)
-        return seam.change
-    change = add_piece(model, left, right, piece, after, work.scratch[0])
-    if is_simple:
-        seam.key, seam.change = key, change
-    return change
 
 
 @inline

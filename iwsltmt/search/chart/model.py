@@ -19,6 +19,7 @@ from iwsltmt.search.chart.problem import ChartProblem, rank_options
 from iwsltmt.search.chart.translations import ChartTask
 from iwsltmt.search.chart.zones import allowed_uses
 from iwsltmt.search.constraints import find_constraints
+from iwsltmt.search.language_models import LanguageModels
 from iwsltmt.search.model import Model
 from iwsltmt.search.options import Options, join_options
 from iwsltmt.search.problem import score_unit
@@ -65,7 +66,7 @@ class ChartModel:
             raise block.error(line, f"{problem}; split it, or use -max-chart-span {DEFAULT_SPAN}")
         return max(min(_BATCH_SIZE // int(spans.max(initial=1)) ** 2, _MAX_BATCH_WORDS), 1)
 
-    def pose(self, batch: Batch, weights: Doubles, first_line: int) -> ChartTask:
+    def pose(self, batch: Batch, weights: Doubles, shares: Doubles, first_line: int) -> ChartTask:
         """Return the task of a whole batch, which starts at `first_line` of the input."""
         limit = min(self._limit, int(batch.sentences.lengths().max(initial=1)))
         phrases = self._model.options(batch, weights, self._settings)
@@ -84,7 +85,9 @@ class ChartModel:
         for (_, uses), first_group in zip(parts, first_groups, strict=False):
             uses["group"] += first_group
         options = join_options([options for options, _ in parts])
-        problem = self._problem(batch, cells, options, [uses for _, uses in parts], joins, weights)
+        lms = self._model.lms.for_estimates(weights)._replace(shares=shares)
+        all_uses = [uses for _, uses in parts]
+        problem = self._problem(batch, cells, options, all_uses, joins, weights, lms)
         names = list(self._label_ids) if joins else []
         return ChartTask(problem, options, batch.sentences, joins, names, 0, batch.sentences.rows)
 
@@ -105,7 +108,7 @@ class ChartModel:
 
     def _problem(
         self, batch: Batch, cells: Cells, options: Options, parts: list[Array], joins: Joins | None,
-        weights: Doubles,
+        weights: Doubles, lms: LanguageModels,
     ) -> ChartProblem:  # fmt: skip
         model, features, settings = self._model, self._model.features, self._settings
 
@@ -120,7 +123,6 @@ class ChartModel:
         if joins:
             own = np.array([weight(kind) for kind in inversions.JOIN_FEATURES])
             inversions.score_joins(joins, cells, own, uses)
-        lms = model.language_models(weights)
         reach = _REACH * score_unit(lms, weights) * max(settings.pops / DEFAULT_POPS, 1) ** (1 / 6)
         return ChartProblem(
             cells, uses, use_starts, options.groups, rank_options(options, weights, lms),

@@ -6,9 +6,8 @@ import numpy as np
 
 from iwsltmt.core.arrays import Array, Doubles, Floats, Hashes, Offsets, Ragged
 from iwsltmt.core.jit import inline, kernel
-from iwsltmt.lm.query import STATE
 from iwsltmt.search.chart.cells import Cells
-from iwsltmt.search.chart.lm_edges import LEFT_EDGE, add_word, start_piece
+from iwsltmt.search.contexts import estimate_phrases
 from iwsltmt.search.forest import GAP
 from iwsltmt.search.language_models import LanguageModels
 from iwsltmt.search.options import Options
@@ -53,19 +52,18 @@ def rank_options(options: Options, weights: Doubles, lms: LanguageModels) -> Arr
     scores = np.empty((len(options.features), 1), np.float32)
     weigh(options.features, weights[None], scores)
     ranked = np.empty(len(scores), RANKED)
-    scratch = np.zeros(1, LEFT_EDGE), np.zeros(2, STATE)
-    _rank(options.groups, options.words, options.links, scores, lms, *scratch, ranked)
+    alone = estimate_phrases(lms, options.words)
+    _rank(options.groups, options.words, options.links, scores, alone, ranked)
     return ranked
 
 
 @kernel
 def _rank(
-    groups: Offsets, words: Ragged, links: Ragged, scores: Floats, lms: LanguageModels,
-    lefts: Array, states: Array, ranked: Array,
-) -> None:  # fmt: skip
+    groups: Offsets, words: Ragged, links: Ragged, scores: Floats, alone: Doubles, ranked: Array
+) -> None:
     for group in range(len(groups) - 1):
         for option in range(groups[group], groups[group + 1]):
-            estimate, place = scores[option, 0] + _alone(lms, words, option, lefts, states), option
+            estimate, place = scores[option, 0] + alone[option], option
             estimate = min(estimate, _HUGE) if estimate > -_HUGE else -_HUGE
             while place > groups[group] and ranked[place - 1].estimate < estimate:
                 ranked[place] = ranked[place - 1]
@@ -73,23 +71,6 @@ def _rank(
             entry = ranked[place]
             entry.estimate, entry.score, entry.option = estimate, scores[option, 0], option
             entry.swaps = swaps(words, links, option)
-
-
-@inline
-def _alone(lms: LanguageModels, words: Ragged, option: int, lefts: Array, states: Array) -> float:
-    total = 0.0
-    for index in range(len(lms.models)):
-        for place in range(words.starts[option], words.starts[option + 1]):
-            word = words.values[place]
-            if word == GAP or place == words.starts[option]:
-                start_piece(lefts[0], states[0])
-                lefts[0].closed = True
-            if word != GAP:
-                score = add_word(
-                    lms.models[index], lefts[0], states[0], lms.ids[word, index], states[1]
-                )
-                total += lms.weights[index] * score
-    return total
 
 
 @inline

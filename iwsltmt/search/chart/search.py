@@ -13,7 +13,8 @@ import numpy as np
 from iwsltmt.core.casts import int64
 from iwsltmt.core.jit import inline, kernel
 from iwsltmt.search.chart.cells import cell_edges
-from iwsltmt.search.chart.items import BEGINNING, GOAL, SPAN, add_item, start_items, width
+from iwsltmt.search.chart.item_words import BEGINNING, GOAL, SPAN
+from iwsltmt.search.chart.items import add_item, start_items, width
 from iwsltmt.search.chart.problem import ChartProblem
 from iwsltmt.search.chart.workspace import (
     FULL_BEAM_WORDS,
@@ -23,6 +24,7 @@ from iwsltmt.search.chart.workspace import (
     push,
     replace_best,
 )
+from iwsltmt.search.contexts import open_sentence
 from iwsltmt.search.forest import NONE, ROOT
 from iwsltmt.search.workspace import Record
 
@@ -45,6 +47,7 @@ def search(problem: ChartProblem, sentence: int, keep_arcs: bool, work: Workspac
     first, stop = (begin + sentence) * slots, (end + sentence + 1) * slots
     work.status[0].base = first
     start_items(work)
+    open_sentence(problem.lms, work.contexts, sentence)
     _estimate_inside(problem, work, first, stop)
     _estimate_outside(problem, work, first, stop)
     best = _cell(work, stop - 1).inside

@@ -18,7 +18,7 @@ from iwsltmt.search.chart.search import search
 from iwsltmt.search.chart.unfolding import Unfolded, source_ordered, unfold, word_links
 from iwsltmt.search.chart.workspace import Workspace, make_workspace
 from iwsltmt.search.features import FeatureSet
-from iwsltmt.search.forest import GAP, NONE, Paths, draw_paths, make_paths
+from iwsltmt.search.forest import GAP, NONE, Paths, draw_paths, make_paths, with_room
 from iwsltmt.search.options import Options
 from iwsltmt.search.translations import Translations, add_lm_features
 
@@ -118,17 +118,16 @@ def translate_charts(
     count, sizes = paths.starts[-1], np.diff(paths.starts)
     unfolded = unfold(paths.steps.slice(0, count), task.problem)
     values = np.add.reduceat(_step_features(task, unfolded, features), unfolded.starts[:-1])
-    add_lm_features(values, unfolded.words, task.problem.lms, features)
-    scores = paths.scores[:count]
+    lists = NBest(paths.starts, unfolded.words, values, paths.scores[:count])
+    add_lm_features(lists, task.first, task.problem.lms, features)
     empty = np.repeat(task.sentences.lengths()[task.first : task.stop] == 0, sizes)
-    values[empty] = scores[empty] = 0  # As in Moses, an empty line is not scored.
+    values[empty] = lists.scores[empty] = 0  # As in Moses, an empty line is not scored.
     cuts = _phrase_cuts(unfolded)
     owners = unfolded.owners[cuts[:-1]]
     steps = Ragged(
         np.column_stack([owners, unfolded.options[owners]]),
         np.searchsorted(cuts, unfolded.words.starts),
     )
-    lists = NBest(paths.starts, unfolded.words, values, scores)
     origins = np.repeat(task.starts[task.first : task.stop], sizes)
     return ChartTranslations(0, lists, steps, task.options, origins, None, task, unfolded)
 
@@ -159,15 +158,14 @@ def _find_paths(task: ChartTask, size: int, distinct: bool) -> Paths:
     problem, lengths = task.problem, task.sentences.lengths()[task.first : task.stop]
     rows = problem.cells.first_rows()[[task.first, task.stop]] * problem.cells.slots
     most_uses = int(np.diff(problem.use_starts[rows[0] : rows[1] + 1]).max())
-    longest, models = int(lengths.max()), len(problem.lms.models)
-    paths = make_paths(len(lengths), size, size * int((2 * lengths + 3).sum()), 0)
+    longest = int(lengths.max())
+    paths = make_paths(len(lengths), size, size * int((2 * lengths + 3).sum()))
     done, scale = 0, 1
     while done < len(lengths):
         partial = 4 * scale * size * (longest + 2)
         cells = (longest + 1) * problem.cells.slots
-        work = make_workspace(cells, most_uses, problem.beam, partial, models, scale)
-        room = make_paths(0, size, 0, partial)
-        paths = paths._replace(partial=room.partial, seen=room.seen)
+        work = make_workspace(cells, most_uses, problem.beam, partial, problem.lms, scale)
+        paths = with_room(paths, size, partial)
         done = _search_each(problem, task.first, done, size, distinct, work, paths)
         scale *= 4
     return paths

@@ -9,7 +9,9 @@ from iwsltmt.core.hashing import table_size
 from iwsltmt.core.jit import inline
 from iwsltmt.lm.query import STATE
 from iwsltmt.search.chart.lm_edges import LEFT_EDGE, SEAM
+from iwsltmt.search.contexts import Contexts, make_contexts
 from iwsltmt.search.forest import ARC, NODE, Forest
+from iwsltmt.search.language_models import LanguageModels
 from iwsltmt.search.workspace import Record
 
 #: The first pass misjudges most the cells that open a sentence, so they get so many beams.
@@ -37,8 +39,9 @@ STATUS = np.dtype([("items", "i8"), ("arcs", "i8"), ("queued", "i8"), ("base", "
 class Workspace(NamedTuple):
     """One thread's memory. An item has the same index as its node in `forest`.
 
-    `lefts` and `rights` have an item's edges for each language model in turn. `keys` and `holders`
-    are a hash table of one cell's items, `queue` is a heap, and `seams` are those lately scored.
+    `lefts` and `rights` have an item's edges for each language model in turn, but for a mixture's
+    right edges, which are the `contexts` that items own. `keys` and `holders` are a hash table of
+    one cell's items, `queue` is a heap, and `seams` are those lately scored.
     """
 
     status: Array
@@ -48,6 +51,7 @@ class Workspace(NamedTuple):
     order: Integers
     lefts: Array
     rights: Array
+    contexts: Contexts
     scratch: Array
     queue: Array
     keys: Hashes
@@ -56,14 +60,14 @@ class Workspace(NamedTuple):
 
 
 def make_workspace(
-    cells: int, uses: int, beam: int, paths: int, models: int, scale: int
+    cells: int, uses: int, beam: int, paths: int, lms: LanguageModels, scale: int
 ) -> Workspace:
     """Make room for `cells` cells of up to `uses` uses, and `paths` partial paths through them.
 
     `scale` multiplies the guesses.
     """
     items = scale * (min(cells, 4000) * min(beam // 2 + 2, 256) + 32 * min(beam, 4096))
-    pops = min(OPENING_EFFORT * beam, items)
+    pops, models = min(OPENING_EFFORT * beam, items), len(lms.weights)
     return Workspace(
         np.zeros(1, STATUS),
         Forest(np.empty(items, NODE), np.empty(2 * (items + paths), ARC)),
@@ -72,6 +76,7 @@ def make_workspace(
         np.empty(items, np.int32),
         np.empty(items * models, LEFT_EDGE),
         np.empty(items * models, STATE),
+        make_contexts(lms, items, items) if len(lms.models) > models else make_contexts(lms, 0),
         np.zeros(1, STATE),
         np.empty(uses + 4 * pops + 4, CANDIDATE),
         np.zeros(table_size(pops), np.uint64),
