@@ -1,10 +1,8 @@
 # How commands are run. Make's shell times each of them for the report, and with CLUSTER=slurm makes
 # it a job, so no rule knows of either. A rule may have a MEMORY or SHARDS of its own.
 
-# Sites often have a CLUSTER in the environment, which is not meant for us.
-CLUSTER =
-MEMORY = 4G
-SHARDS = 4
+# A site may have its own name as CLUSTER in the environment.
+override CLUSTER := $(filter slurm,$(CLUSTER))
 THREADS ?= $(if $(CLUSTER),1)
 
 export IWSLTMT_RUN := $(shell echo "$$(date +%s).$$$$")

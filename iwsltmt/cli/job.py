@@ -6,8 +6,7 @@ from typing import Any
 import click
 
 from iwsltmt.cli.options import OUTPUT_FOLDER
-from iwsltmt.cluster.jobs import MEMORY, SHARDS, run_job
-from iwsltmt.cluster.step import LOGS
+from iwsltmt.cluster.step import LOGS, MEMORY, SHARDS
 
 
 @click.command(context_settings={"allow_interspersed_args": False})
@@ -32,6 +31,8 @@ def command(**arguments: Any) -> None:
     Example:
       iwsltmt job --shards 20 --memory 8G decode -f moses.ini -i news.tok.fr -o news.tok.en
     """
-    if signal.getsignal(signal.SIGHUP) != signal.SIG_IGN:  # It is under nohup.
+    from iwsltmt.cluster.jobs import run_job
+
+    if signal.getsignal(signal.SIGHUP) != signal.SIG_IGN:  # As it would be under nohup.
         signal.signal(signal.SIGHUP, signal.getsignal(signal.SIGTERM))
     run_job(**arguments)

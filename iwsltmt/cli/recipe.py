@@ -5,23 +5,26 @@ import re
 
 import click
 
-from iwsltmt.system.variables import VARIABLES
+from iwsltmt.system.variables import VARIABLES, recipe_names
 
+_NAMES = f"Recipes: {', '.join(recipe_names())}."
 _ROWS = (f"  {f'{name}={v.usage}':22}{v.summary}" for name, v in VARIABLES.items())
 
 
 @click.command(
     context_settings={"ignore_unknown_options": True, "allow_interspersed_args": False},
-    epilog="\n".join(["\b", "Variables, of which the first four are required:", *_ROWS]),
+    epilog="\n".join(
+        [_NAMES, "", "\b", "Variables, of which the first four are required:", *_ROWS]
+    ),
 )
 @click.argument("name")
 @click.argument("arguments", nargs=-1, type=click.UNPROCESSED)
 def command(name: str, arguments: tuple[str, ...]) -> None:
     """Train, tune and test a system from raw text, with Make.
 
-    NAME is baseline, hkust2006, ntt2008, uw2009, upv2010-dialog, or a folder with a recipe of your
-    own. ARGUMENTS are variables, and Make's options and targets. The run leaves WORK/test.out,
-    WORK/test.scores and WORK/system. If it is stopped, the same command finishes it.
+    NAME is one of the recipes below, or a folder with one of your own. ARGUMENTS are variables, and
+    Make's options and targets. The run leaves WORK/test.out, WORK/report.html and WORK/system. If
+    it is stopped, the same command finishes it.
 
     \b
     Example:

@@ -13,11 +13,8 @@ from pathlib import Path
 from typing import BinaryIO
 
 from iwsltmt.cluster.slurm import POLL_SECONDS, Request, Submission, cancel_jobs, require_slurm
-from iwsltmt.cluster.step import LOGS, file_name
+from iwsltmt.cluster.step import LOGS, MEMORY, SHARDS, file_name
 from iwsltmt.core.files import PathLike
-
-MEMORY = "4G"
-SHARDS = 4
 
 _REQUEST = "IWSLTMT_JOB"
 _ENDING = ".job"

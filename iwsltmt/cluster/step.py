@@ -1,6 +1,6 @@
 """The shell that Make runs a recipe's commands with. It times them, or hands them to the cluster.
 
-It starts before every command, so it is run as a script and imports next to nothing. recipe.mk
+It starts before every command, so it is run as a script and imports next to nothing. running.mk
 tells it the target and the cluster's settings through the environment.
 
 A step's times are in logs/NAME.time. The first line is `HEADER`, the run and the target. Each
@@ -14,6 +14,8 @@ import sys
 import time
 
 LOGS = "logs"
+MEMORY = "4G"
+SHARDS = 4
 HEADER = "iwsltmt times 1"
 
 #: A command whose tool is one of these is not worth a job.
@@ -56,9 +58,10 @@ def _is_recursive(words: list[str]) -> bool:
 def _job_command(step: str, words: list[str], arguments: list[str]) -> list[str]:
     """Return the command that runs this script again in a job, with the cores that are asked."""
     threads = [int(count) for count in _following(words, "--threads") if count.isdecimal()]
+    memory, shards = os.environ["IWSLTMT_MEMORY"] or MEMORY, os.environ["IWSLTMT_SHARDS"] or SHARDS
     return [
-        "iwsltmt", "job", f"--name={step}", f"--logs={LOGS}", f"--cores={max(threads, default=1)}",
-        f"--memory={os.environ['IWSLTMT_MEMORY']}", f"--shards={os.environ['IWSLTMT_SHARDS']}",
+        "iwsltmt", "job", f"--name={step}", f"--cores={max(threads, default=1)}",
+        f"--memory={memory}", f"--shards={shards}",
         "--", sys.executable, "-I", "-S", __file__, *arguments,
     ]  # fmt: skip
 

@@ -25,11 +25,14 @@ from iwsltmt.cluster.slurm import require_slurm
 from iwsltmt.core.errors import FormatError, UserError
 from iwsltmt.core.files import PathLike
 from iwsltmt.formats.text import read_blocks, require_equal_lengths, write_lines
-from iwsltmt.system.variables import LATTICE_INPUTS, VARIABLES, check_variables
+from iwsltmt.system.variables import (
+    LATTICE_INPUTS,
+    RECIPES,
+    VARIABLES,
+    check_variables,
+    recipe_names,
+)
 
-_PACKAGE = Path(__file__).parents[1]
-#: Installed, the recipes are inside the package; in a checkout, beside it.
-RECIPES = _PACKAGE / "recipes" if (_PACKAGE / "recipes").is_dir() else _PACKAGE.parent / "recipes"
 #: In WORK, what the last run was asked to do.
 COMMAND = "settings/command.json"
 _COMPRESSED = ("", ".gz", ".bz2", ".xz", ".zst")
@@ -93,7 +96,7 @@ def _write_launcher(path: Path, command: Sequence[str]) -> None:
 
 
 def _find_recipe(recipe: PathLike) -> Path:
-    names = sorted(path.parent.name for path in RECIPES.glob("*/Makefile"))
+    names = recipe_names()
     folder = RECIPES / recipe if recipe in names else Path(recipe).absolute()
     if not (folder / "Makefile").is_file():
         raise UserError(

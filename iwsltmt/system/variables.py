@@ -1,12 +1,16 @@
-"""The variables that recipes take."""
+"""The recipes, and the variables that they take."""
 
 import re
 from collections.abc import Mapping
+from pathlib import Path
 from typing import NamedTuple
 
 from iwsltmt.core.errors import UserError
 from iwsltmt.text.schemes.registry import find_scheme
 
+_PACKAGE = Path(__file__).parents[1]
+#: Installed, the recipes are inside the package; in a checkout, beside it.
+RECIPES = _PACKAGE / "recipes" if (_PACKAGE / "recipes").is_dir() else _PACKAGE.parent / "recipes"
 #: The values of INPUT that need DATA to have dev.plf and test.plf.
 LATTICE_INPUTS = ("lattice", "confusion")
 
@@ -86,6 +90,10 @@ VARIABLES = {
     "NAMES": Variable("FILE", "Names and their translations: CC-CEDICT, or tab-separated."),
     "TRANSLIT": Variable("FILE", "Tab-separated pairs of names, to learn transliteration from."),
 }
+
+
+def recipe_names() -> list[str]:
+    return sorted(path.parent.name for path in RECIPES.glob("*/Makefile"))
 
 
 def check_variables(given: Mapping[str, object]) -> dict[str, str]:

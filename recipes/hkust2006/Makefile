@@ -8,6 +8,7 @@ SMOOTHING = kneser-ney
 SYMMETRIZE = intersect
 SCHEME = $(if $(filter ar ara ar-% ar_%,$(SRC)),amira)
 FIRST_PASS = baseline/system
+TUNING = tuned.ini senses/tuned.ini
 
 include ../recipe.mk
 

@@ -15,6 +15,7 @@ NBEST = 20
 PRIMARY = median
 VARIANTS = set-median mbr
 OTHERS = $(if $(LATTICES),phrase) itg
+TUNING = $(OTHERS:=/tuned.ini) tuned.ini
 parts = $(OTHERS:=/tuned.ini) second/$1.consensus
 include second-pass.mk
 
