@@ -7,7 +7,7 @@ from iwsltmt.formats.text import Block
 _NUMBER = rb"[-+]?(?:\d++\.?\d*+|\.\d++)(?:[eE][-+]?\d++)?"
 _OPENINGS = {
     "plf": rb"(?:\([ ,]*\)\s*)*+(?:\( *\( *\( *(?:'[^ ]*'|\"[^ ]*\") *, *[-+.\d]|(?<=\)\n)\Z)",
-    "slf": rb"(?:#.*\s*)*+(?:VERSION=1\.\d\s|(?:\w++=.*\s*+(?:#.*\s*)*+)+?I=\d)",
+    "slf": rb"(?:#.*\s*)*+(?:VERSION=1\.\d\s|(?:\w++=.*+\s*+(?:#.*\s*)*+)+?I=\d)",
     "nbest": rb"[^\s|]++ *\|\|\|.*\|\|\| *%b\s" % _NUMBER,
     "confusion": rb"(?:(?:[ \t]*\S++[ \t]++%b)++[ \t]*\n)++[ \t]*(?:\n|\Z)" % _NUMBER,
 }

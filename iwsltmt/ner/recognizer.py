@@ -10,7 +10,7 @@ import numpy as np
 from iwsltmt.core.arrays import Bytes, Integers, Offsets
 from iwsltmt.core.errors import FormatError
 from iwsltmt.core.files import PathLike, all_or_nothing
-from iwsltmt.formats.checked_archive import read_checked, write_checked
+from iwsltmt.formats.archive import read_archive, write_archive
 from iwsltmt.formats.entities import TYPES, Annotated, Entity, read_entities
 from iwsltmt.formats.name_lists import Name, read_names
 from iwsltmt.formats.text import Block, TextSource, join_lines, name_of, read_blocks, read_lines
@@ -77,7 +77,7 @@ class NameRecognizer:
     def load(cls, folder: PathLike) -> "NameRecognizer":
         if not Path(folder, FILE_NAME).is_file():
             raise FormatError(folder, None, "expected a folder made by `ner-tag train`")
-        settings, arrays = read_checked(Path(folder, FILE_NAME), _KIND, _VERSION)
+        settings, arrays = read_archive(Path(folder, FILE_NAME), _KIND, _VERSION)
         usual, seen, listed = (
             Lexicon(arrays.pop(f"{name} keys"), arrays.pop(f"{name} types")) for name in _LEXICONS
         )
@@ -95,7 +95,7 @@ class NameRecognizer:
             if analyser.tagger:
                 analyser.tagger.save(Path(folder, "tagger"))
             settings = {"tagger": analyser.tagger is not None}
-            write_checked(Path(folder, FILE_NAME), _KIND, _VERSION, settings, arrays)
+            write_archive(Path(folder, FILE_NAME), _KIND, _VERSION, settings, arrays)
 
     def names(self) -> list[Name]:
         """Return the entries of the lists that the model was trained with."""

@@ -7,7 +7,7 @@ import numpy as np
 
 from iwsltmt.core.arrays import Array
 from iwsltmt.core.files import PathLike
-from iwsltmt.formats.checked_archive import read_checked, write_checked
+from iwsltmt.formats.archive import read_archive, write_archive
 from iwsltmt.tag.induced import InducedModel
 from iwsltmt.tag.udpipe import UDPipeModel
 
@@ -33,9 +33,9 @@ def model_of_parts(settings: Mapping[str, Any], arrays: Mapping[str, Array]) -> 
 
 
 def save_model(model: Model, path: PathLike) -> None:
-    write_checked(path, _KIND, _VERSION, *model_parts(model))
+    write_archive(path, _KIND, _VERSION, *model_parts(model))
 
 
 def load_model(path: PathLike) -> Model:
     """Read a model. The checksum keeps damaged bytes from UDPipe, which trusts them."""
-    return model_of_parts(*read_checked(path, _KIND, _VERSION))
+    return model_of_parts(*read_archive(path, _KIND, _VERSION))
