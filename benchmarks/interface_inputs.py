@@ -108,7 +108,7 @@ def _slf(count: int) -> Iterator[str]:
         words = re.findall(r"\w+", line)
         yield from ("VERSION=1.0", f"N={len(words) + 1} L={2 * len(words)}")
         yield from (f"I={node}" for node in range(len(words) + 1))
-        for link, word in enumerate(w for word in words for w in (word, word[::-1])):
+        for link, word in enumerate(form for one in words for form in (one, one[::-1])):
             yield f"J={link} S={link // 2} E={link // 2 + 1} W={word} a=-{1 + link % 2}"
 
 

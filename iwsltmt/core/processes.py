@@ -1,9 +1,10 @@
 """Running work that holds the interpreter's lock in other processes, with results in order."""
 
 import contextlib
+import itertools
 import multiprocessing
 import signal
-from collections.abc import Callable, Iterator, Sequence
+from collections.abc import Callable, Iterable, Iterator, Sequence
 from multiprocessing.connection import Connection
 from typing import Any, TypeVar
 
@@ -25,38 +26,45 @@ def process_map(
 def forked_map(
     function: Callable[[Item], Result], items: Sequence[Item], processes: int | None
 ) -> Iterator[Result]:
-    """Yield `function(item)` for each item in order, computed in forked processes.
+    """Yield `function(item)` for each item in order, computed in forked processes."""
+    count = min(thread_count(processes), len(items))
+    return take_turns(lambda number: map(function, items[number::count]), count)
 
-    They inherit the function and the items, so only results are pickled. Unlike a pool's workers,
+
+def take_turns(produce: Callable[[int], Iterable[Result]], count: int) -> Iterator[Result]:
+    """Run `produce(number)` in `count` forked processes. Yield from each in turn, until one ends.
+
+    They inherit the function and its data, so only results are pickled. Unlike a pool's workers,
     they are killed on an error or Ctrl-C, and end at their next result if this process is killed.
     """
-    count = min(thread_count(processes), len(items))
     context = multiprocessing.get_context("fork")
     readers, workers = [], []
     with contextlib.ExitStack() as cleanup:
         for number in range(count):
             reader, writer = context.Pipe(duplex=False)
             readers.append(cleanup.enter_context(reader))
-            arguments = function, items[number::count], writer, readers
+            arguments = produce, number, writer, readers
             workers.append(context.Process(target=_work, args=arguments, daemon=True))
             with writer:
                 workers[-1].start()
             cleanup.callback(workers[-1].join)
             cleanup.callback(workers[-1].kill)
-        for index in range(len(items)):
+        for reader, worker in itertools.cycle(zip(readers, workers, strict=True)):
             try:
-                result = readers[index % count].recv()
+                result = reader.recv()
             except EOFError:
-                workers[index % count].join()
-                raise _died(workers[index % count].exitcode) from None
+                worker.join()
+                raise _died(worker.exitcode) from None
+            if isinstance(result, StopIteration):
+                return
             if isinstance(result, Exception):
                 raise result
             yield result
 
 
 def _work(
-    function: Callable[[Any], object],
-    items: Sequence[object],
+    produce: Callable[[int], Iterable[object]],
+    number: int,
     writer: Connection,
     readers: list[Connection],
 ) -> None:
@@ -66,8 +74,9 @@ def _work(
     for reader in readers:
         reader.close()
     try:
-        for item in items:
-            writer.send(function(item))
+        for result in produce(number):
+            writer.send(result)
+        writer.send(StopIteration())
     except Exception as error:
         writer.send(error)
 

@@ -21,7 +21,7 @@ def train_recognizer(data: TextSource, model: PathLike, **options: Any) -> None:
 
 
 def tag_names(
-    model: PathLike, source: TextSource, output: PathLike, threads: int | None = None
+    model: PathLike, source: TextSource, output: PathLike, threads: int | None = 1
 ) -> None:
     """Write a line of IOB2 tags for each tokenized line. A pipe is answered line by line."""
     require_distinct([source], output)

@@ -172,7 +172,7 @@ def prepare_file(
     truecase_model: PathLike | None = None,
     lowercase: bool = False,
     reversible: bool = True,
-    threads: int | None = None,
+    threads: int | None = 1,
     parallel: TextSource | None = None,
     parallel_lang: str | None = None,
     **settings: Any,
@@ -180,6 +180,7 @@ def prepare_file(
     """Write the tokens of a raw text. The settings are those of `Preparer`.
 
     Training text with placeholders should be given its raw translation, as `parallel`.
+    With more `threads`, a large file is shared among forked processes.
     """
     preparer = Preparer(lang, truecase_model, lowercase, reversible, **settings)
     if parallel is None and parallel_lang is None:

@@ -105,10 +105,10 @@ def restore_file(
     lang: str,
     recase_model: PathLike | None = None,
     capitalize: bool = False,
-    threads: int | None = None,
+    threads: int | None = 1,
     scheme: str | None = None,
     scheme_model: PathLike | None = None,
 ) -> None:
-    """Write the finished text for lines of tokens. See `Restorer`."""
+    """Write the finished text for lines of tokens. See `Restorer` and `prepare_file`."""
     restorer = Restorer(lang, recase_model, capitalize, scheme, scheme_model)
     convert_file(restorer.restore_block, source, output, "restoring", threads)

@@ -116,7 +116,7 @@ class Speaker:
 
 
 def spoken_file(
-    source: TextSource, output: PathLike, lang: str, threads: int | None = None
+    source: TextSource, output: PathLike, lang: str, threads: int | None = 1
 ) -> None:
     """Write a raw text as a recogniser would. See `Speaker`."""
     convert_file(Speaker(lang).say_block, source, output, "speaking", threads)

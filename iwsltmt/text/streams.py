@@ -1,6 +1,9 @@
-"""Going through a text block by block: to turn it into another, or to count what it holds."""
+"""Going through a text block by block: to turn it into another, or to count what it holds.
 
-import functools
+Such work holds the interpreter's lock, so a large file is cut into shares, each with a process that
+reads the whole file and passes over the blocks of the others.
+"""
+
 import itertools
 import os
 from collections.abc import Callable, Iterator
@@ -8,9 +11,9 @@ from pathlib import Path
 from typing import TypeVar
 
 from iwsltmt.core.files import PathLike, atomic_output, is_stream, scratch_file, scratch_folder
-from iwsltmt.core.processes import process_map
+from iwsltmt.core.processes import process_map, take_turns
 from iwsltmt.core.progress import progress
-from iwsltmt.core.threads import ordered_map, thread_count
+from iwsltmt.core.threads import thread_count
 from iwsltmt.formats.text import Block, TextSource, read_blocks
 
 #: Small enough for a block's words to stay in the processor's cache.
@@ -18,6 +21,8 @@ _BLOCK_BYTES = 1 << 16
 
 #: Each process must learn the text's common words for itself, so it needs this much to pay.
 _BYTES_PER_PROCESS = 1 << 21
+#: Beyond this many, reading the file in each costs more than it saves.
+_MAX_PROCESSES = 16
 
 Counts = TypeVar("Counts")
 Converter = Callable[[Block], bytes]
@@ -40,15 +45,17 @@ def convert_file(
 ) -> int:
     """Write the converted lines, and count them. Those from a pipe are answered as they come.
 
-    Converting holds the interpreter's lock, so threads only let a file be read,
-    decompressed, compressed and written meanwhile.
+    With several `threads`, a large file is converted in forked processes.
     """
-    blocks = read_blocks(source, _BLOCK_BYTES)
-    is_file = isinstance(source, str | os.PathLike) and not is_stream(source)
-    workers = min(thread_count(threads), 2) if is_file else 1
+    shares = _share_count(source, threads)
+
+    def convert_share(share: int) -> Iterator[bytes]:
+        blocks = read_blocks(source, _BLOCK_BYTES)
+        return map(convert, itertools.islice(blocks, share, None, shares))
+
     is_awaited, total = is_stream(output), 0
     with atomic_output(output) as file, progress(task) as advance:
-        for data in ordered_map(convert, blocks, workers):
+        for data in take_turns(convert_share, shares) if shares > 1 else convert_share(0):
             file.write(data)
             if is_awaited:
                 file.flush()
@@ -60,24 +67,21 @@ def convert_file(
 def count_in_shares(
     count: Callable[[Iterator[Block]], Counts], source: TextSource, processes: int | None
 ) -> Iterator[Counts]:
-    """Yield what `count` makes of each share of a text's blocks. Only a large file has several.
+    """Yield what `count` makes of each share of a text's blocks. Only a large file has several."""
+    shares = _share_count(source, processes)
 
-    Counting holds the interpreter's lock, so each share has a process, which reads the whole file
-    and passes over the blocks of the others.
-    """
+    def count_share(share: int) -> Counts:
+        blocks = read_blocks(source) if share else _with_progress(read_blocks(source))
+        return count(itertools.islice(blocks, share, None, shares))
+
+    return process_map(count_share, range(shares), shares)
+
+
+def _share_count(source: TextSource, processes: int | None) -> int:
     size = 0
     if isinstance(source, str | os.PathLike) and not is_stream(source) and Path(source).exists():
         size = Path(source).stat().st_size
-    shares = min(thread_count(processes), 1 + size // _BYTES_PER_PROCESS)
-    read = functools.partial(_read_share, source, shares)
-    return process_map(lambda share: count(read(share)), range(shares), shares)
-
-
-def _read_share(source: TextSource, shares: int, share: int) -> Iterator[Block]:
-    blocks = read_blocks(source)
-    if share == 0:
-        blocks = _with_progress(blocks)
-    return itertools.islice(blocks, share, None, shares)
+    return min(thread_count(processes), 1 + size // _BYTES_PER_PROCESS, _MAX_PROCESSES)
 
 
 def _with_progress(blocks: Iterator[Block]) -> Iterator[Block]:
