@@ -14,7 +14,7 @@ from iwsltmt.core.vocabulary import Vocabulary
 from iwsltmt.formats.confusion import format_confusion
 from iwsltmt.formats.corpus import encode_blocks
 from iwsltmt.formats.graphs import join_lattices
-from iwsltmt.formats.lattices import EMPTY, Lattices
+from iwsltmt.formats.lattices import EMPTY, MAX_SCORE, Lattices
 from iwsltmt.formats.nbest import spell
 from iwsltmt.formats.plf import format_plf, parse_plf
 from iwsltmt.formats.table import LOG_ZERO
@@ -162,7 +162,8 @@ class LatticeSet:
         A lattice whose scores are too large or small for probabilities is normalised first.
         """
         lattices = self.lattices
-        if not logs and (unfit := (np.abs(lattices.scores) > -LOG_ZERO).any(axis=1)).any():
+        unfit = ((lattices.scores < LOG_ZERO) | (lattices.scores > math.log(MAX_SCORE))).any(axis=1)
+        if not logs and unfit.any():
             owners = paths.owners_of(lattices)
             fitting = np.maximum(paths.normalized(lattices).scores, LOG_ZERO)
             scores = np.where(np.isin(owners, owners[unfit])[:, None], fitting, lattices.scores)
