@@ -4,6 +4,7 @@ import atexit
 import functools
 import gc
 import importlib
+import io
 import logging
 import os
 import signal
@@ -71,6 +72,8 @@ def run(name: str = "iwsltmt", arguments: list[str] | None = None) -> NoReturn:
     logging.basicConfig(format=f"{name}: %(message)s")
     logging.getLogger("iwsltmt").setLevel(logging.INFO)
     show_progress(sys.stderr.isatty())
+    if isinstance(getattr(sys.stdout, "buffer", None), io.FileIO):  # It would ignore a short write.
+        sys.stdout = open(1, "w", encoding="utf-8", closefd=False)  # noqa: SIM115
     signal.signal(signal.SIGTERM, lambda number, _: _fail(name, "terminated", 128 + number))
     arguments = sys.argv[1:] if arguments is None else arguments
     try:
@@ -83,7 +86,9 @@ def run(name: str = "iwsltmt", arguments: list[str] | None = None) -> NoReturn:
     except click.ClickException as error:
         error.show()
         sys.exit(error.exit_code)
-    except (UserError, OSError, MemoryError, KeyboardInterrupt) as error:
+    except (Exception, KeyboardInterrupt) as error:
+        if not (isinstance(error, UserError | OSError | KeyboardInterrupt) or _lacks_memory(error)):
+            raise
         os.dup2(os.open(os.devnull, os.O_WRONLY), 1)  # Or the exit would try a failed write again.
         _fail(name, *_explain(error))
     sys.exit(0)
@@ -108,13 +113,22 @@ def _completion_variable(name: str) -> str:
     return f"_{name}_COMPLETE".upper().replace("-", "_")
 
 
+def _lacks_memory(error: BaseException | None) -> bool:
+    """Under a cap on memory, what fails first may be loading a library or starting a thread."""
+    signs = "failed to map segment", "can't start new thread"
+    if error is None or isinstance(error, UserError):
+        return False
+    is_named = isinstance(error, MemoryError) or any(sign in str(error) for sign in signs)
+    return is_named or _lacks_memory(error.__context__)
+
+
 def _explain(error: BaseException) -> tuple[str, int]:
     """Return the message and exit status for an error."""
     if isinstance(error, KeyboardInterrupt):
         return "interrupted", 128 + signal.SIGINT
     if isinstance(error, BrokenPipeError):
         return "the output pipe was closed by its reader", 128 + signal.SIGPIPE
-    if isinstance(error, MemoryError):
+    if _lacks_memory(error):
         return "out of memory; use fewer threads, a lower --memory if offered, or less data", 1
     if isinstance(error, OSError) and error.strerror:
         return (f"{error.filename}: {error.strerror}" if error.filename else error.strerror), 1
