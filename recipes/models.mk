@@ -15,8 +15,10 @@ include grammars.mk
 tokens/all.$(TGT): $(addprefix tokens/,train.$(TGT) $(MONO))
 	cat $^ $(INTO_TARGET)
 
-model/lm.probing: tokens/$(if $(MONO),all,train).$(TGT) settings/mono settings/ORDER
-	iwsltmt train-lm -o $(ORDER) --text $< --binary $@ $(WITH_THREADS)
+LM_TEXT = tokens/$(if $(MONO),all,train).$(TGT)
+LM_OPTIONS ?=
+model/lm.probing: $(LM_TEXT) settings/mono settings/ORDER
+	iwsltmt train-lm -o $(ORDER) $(LM_OPTIONS) --text $< --binary $@ $(WITH_THREADS)
 
 $(ALIGNED:=/links): %/links: tokens/clean.$(SRC) tokens/clean.$(TGT) settings/ALIGNER
 	iwsltmt align --source $< --target $(word 2,$^) --symmetrize $(SYMMETRIZE) --output $@ \
@@ -33,5 +35,7 @@ model/moses.ini: $(TABLES:=/moses.ini)
 	iwsltmt combine-tables $(addprefix --config ,$^) --output model $(WITH_THREADS)
 endif
 
-compiled/moses.ini: model/moses.ini settings/APPROXIMATE settings/INPUT
+# A recipe may name a MODEL_INI that it makes from model/moses.ini.
+MODEL_INI ?= model/moses.ini
+compiled/moses.ini: $(MODEL_INI) settings/APPROXIMATE settings/INPUT
 	$(COMPILE) --config $< --output compiled

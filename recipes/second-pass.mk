@@ -33,15 +33,4 @@ all: $(VARIANTS:%=variants/%.out)
 variants/%.out: contrasts/%/system.yaml settings/test
 	$(TRANSLATE)
 
-# $(call retrain,TEXT) are the commands for FOLDER/moses.ini: a table from FOLDER's source, target
-# and links, and a language model from TEXT. $(REWEIGH) gives such a model the tuned weights.
-CAN_RETRAIN = $(if $(SEVERAL)$(PARSER),,yes)
-REWEIGH = (sed '/^\[weight\]/,$$d' $< && sed -n '/^\[weight\]/,$$p' tuned.ini) $(INTO_TARGET)
-define retrain
-$(if $(wildcard inputs/LM),,cat $1 $(addprefix tokens/,$(MONO)) | \
-  iwsltmt train-lm -o $(ORDER) --binary $(@D)/lm.probing $(WITH_THREADS))
-$(EXTRACT) --source $(@D)/source --target $(@D)/target --alignment $(@D)/links \
-  --lm $(or $(wildcard inputs/LM),$(@D)/lm.probing) $(strip $(GRAMMAR)) --output $(@D)/model
-$(COMPILE) --config $(@D)/model/moses.ini --output $(@D)
-rm -rf $(@D)/model $(@D)/lm.probing
-endef
+include retraining.mk

@@ -27,9 +27,12 @@ include speech.mk text.mk models.mk
 
 DEV_REFERENCES = $(addprefix tokens/,$(call references,dev))
 
+TUNE_ON_DEV = iwsltmt tune-mert --config $< --source $(DEV_SOURCE) \
+  $(addprefix --reference ,$(DEV_REFERENCES)) \
+  --optimizer $(OPTIMIZER) --seed $(SEED) --output $@ $(WITH_THREADS)
+
 tuned.ini: compiled/moses.ini $(DEV_SOURCE) $(DEV_REFERENCES) settings/OPTIMIZER settings/SEED
-	iwsltmt tune-mert --config $< --source $(word 2,$^) $(addprefix --reference ,$(DEV_REFERENCES)) \
-	  --optimizer $(OPTIMIZER) --seed $(SEED) --output $@ $(WITH_THREADS)
+	$(TUNE_ON_DEV)
 
 # A recipe that builds system/ on top of this one names another folder as its FIRST_PASS.
 FIRST_PASS ?= system

@@ -42,24 +42,8 @@ $(patsubst %,second/%.consensus,$(PRIMARY) $(VARIANTS)): second/%.consensus: \
 	  $(addprefix --tune-on ,$(DEV_REFERENCES)) --save $@ --output /dev/null $(WITH_THREADS)
 
 # The same consensus, once dev has joined the training text of the first pass, which keeps its
-# weights. The table learns from all the references, and the language model from the first.
+# weights.
 all: $(if $(CAN_RETRAIN),variants/with-dev.out)
-
-with-dev/links: tokens/clean.$(SRC) tokens/clean.$(TGT) tokens/dev.$(SRC) $(DEV_REFERENCES) \
-  settings/ALIGNER
-	mkdir -p $(@D)
-	cat $< $(foreach reference,$(DEV_REFERENCES),tokens/dev.$(SRC)) > $(@D)/all.source
-	cat tokens/clean.$(TGT) $(DEV_REFERENCES) > $(@D)/all.target
-	iwsltmt clean --source $(@D)/all.source --target $(@D)/all.target \
-	  --output-source $(@D)/source --output-target $(@D)/target
-	iwsltmt align --source $(@D)/source --target $(@D)/target --symmetrize $(SYMMETRIZE) \
-	  $(addprefix --model ,$(ALIGNERS)) --output $@ $(WITH_THREADS)
-
-with-dev/moses.ini: with-dev/links compiled/moses.ini
-	$(call retrain,tokens/train.$(TGT) tokens/dev.$(TGT))
-
-with-dev/tuned.ini: with-dev/moses.ini tuned.ini
-	$(REWEIGH)
 
 with-dev/first-pass/system.yaml: with-dev/tuned.ini model/recaser
 	$(IMPORT)
