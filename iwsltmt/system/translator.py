@@ -12,6 +12,7 @@ from iwsltmt.core.progress import progress
 from iwsltmt.formats.subtitles import format_subtitles, looks_like_subtitles, parse_subtitles
 from iwsltmt.formats.text import Block, TextSource, name_of, read_blocks
 from iwsltmt.lattice.guess import guess_format
+from iwsltmt.search.source import in_one_block
 from iwsltmt.system.choices import CUTS, FORMATS, WIDTH
 from iwsltmt.system.parts import translate_parts, translate_text
 from iwsltmt.system.pipeline import Pipeline
@@ -70,6 +71,7 @@ class Translator:
             if value not in known:
                 raise UserError(f"expected one of {', '.join(known)}, found {value!r}")
         name, blocks = name_of(source), read_blocks(source, _BLOCK_BYTES)
+        blocks = in_one_block(blocks) if self._pipeline.needs_whole_input else blocks
         form = form or _form_of_ending(name)
         for block in blocks if form is None else ():
             if form := _form_of_opening(block):
