@@ -133,7 +133,7 @@ def read_stages(folder: PathLike) -> list[Stage]:
         )
     try:
         manifest = yaml.safe_load("\n".join(read_lines(path)))
-    except yaml.YAMLError as error:
+    except (yaml.YAMLError, RecursionError) as error:
         mark = getattr(error, "problem_mark", None)
         raise FormatError(
             path, mark and mark.line + 1, "expected YAML; correct this line"
