@@ -37,9 +37,10 @@ from iwsltmt.formats.probing import (
 _MARK = b"crc"
 _MARK_PLACES = (slice(89, 92), slice(101, 104))
 _COUNTS_AT = len(SANITY) + PARAMETERS.size
+_MAX_SCORE = 100 * MAX_LOGARITHM  # The n-grams that fill a pruned model's gaps have sums.
 _MISPLACED, _BAD_SCORE = -1, -2
 _SCORE_PROBLEM = (
-    f"holds a score that is no number within ±{MAX_LOGARITHM:g}, so it may be damaged; "
+    f"holds a score that is no number within ±{_MAX_SCORE:g}, so it may be damaged; "
     "make it again with: train-lm --from-arpa ARPA --binary OUT"
 )
 
@@ -121,7 +122,7 @@ def _check_tables(
         if not fewest <= filled < model.buckets[section]:
             raise damaged(path, f"a table of {filled} entries instead of {fewest} or so")
     begin_id = _check_words(path, model, has_words)
-    unfit = ~(np.abs(model.values[model.first[1] : model.first[2]]) <= MAX_LOGARITHM)
+    unfit = ~(np.abs(model.values[model.first[1] : model.first[2]]) <= _MAX_SCORE)
     unfit[2 * begin_id] &= ~np.isinf(model.values[model.first[1] + 2 * begin_id])  # Never used.
     if unfit.any():
         raise FormatError(path, None, _SCORE_PROBLEM)
@@ -158,7 +159,7 @@ def _count_sound(model: ProbingModel, section: int, begin: int, end: int) -> int
         if probe(model, section, key) != cell:
             return _MISPLACED
         for score in range(cell + 2, cell + width):
-            if section and not abs(model.values[score]) <= MAX_LOGARITHM:
+            if section and not abs(model.values[score]) <= _MAX_SCORE:
                 return _BAD_SCORE
         count += 1
     return count

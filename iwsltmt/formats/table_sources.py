@@ -7,6 +7,7 @@ import numpy as np
 from iwsltmt.core.arrays import Bytes, Hashes, Offsets, Ragged
 from iwsltmt.core.hashing import Hash, hash_bytes, mix
 from iwsltmt.core.jit import inline, kernel
+from iwsltmt.formats.parallel import line_rows
 from iwsltmt.formats.rules import MAX_NON_TERMINALS
 from iwsltmt.formats.table import MAX_PHRASE_WORDS
 from iwsltmt.formats.text import Block
@@ -29,8 +30,7 @@ class Sources(NamedTuple):
 
 def read_sources(block: Block, rules: bool = False) -> Sources:
     """Find the source of each line of a phrase or reordering table, or of a table of `rules`."""
-    data = np.frombuffer(block.data, np.uint8)
-    lines = Ragged(data, np.concatenate([[0], np.flatnonzero(data == ord("\n")) + 1]))
+    lines = line_rows(block.data)
     keys = np.zeros((lines.rows, 2 * MAX_NON_TERMINALS + 1 if rules else 1), np.uint64)
     sources = Sources(lines, keys, np.empty(lines.rows, np.int64))
     if (line := _read_sources(sources, rules)) >= 0:

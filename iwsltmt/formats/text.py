@@ -22,6 +22,8 @@ MAX_LINE_BYTES = 1 << 26
 BLOCK_BYTES = 1 << 20
 
 _TOKEN = re.compile(f"[^{SEPARATORS}]+")
+#: Two lines that each end in CR.
+_CR_ALONE = re.compile(rb"\r[^\r]++\r")
 _ARCHIVE = re.compile(rb'iwsltmt ([a-z-]+) [0-9]+\n\{"settings"')
 _LINES_PER_BLOCK = 4096
 
@@ -168,7 +170,7 @@ def _checked(block: Block) -> Block:
         if len(line) > MAX_LINE_BYTES:
             raise block.error(number, f"the line is longer than {MAX_LINE_BYTES} bytes; split it")
     if not data.endswith(b"\n"):
-        if block.first_line == 1 and data.rstrip().count(b"\r") > 1:
+        if block.first_line == 1 and _CR_ALONE.search(data):
             raise block.error(0, "lines end in CR alone; convert them with: tr '\\r' '\\n'")
         data += b"\n"
     if (bad := _first_invalid_byte(data)) >= 0:

@@ -5,10 +5,21 @@ import sys
 
 import pytest
 
-from iwsltmt import FormatError, LatticeSet, UserError, read_nbest
+from iwsltmt import (
+    Decoder,
+    FormatError,
+    LatticeSet,
+    UserError,
+    binarize_model,
+    perplexity,
+    read_nbest,
+)
 from iwsltmt.formats.arpa import LOG_ZERO, ArpaReader
 from iwsltmt.formats.styling import parse_styling, text_of
+from iwsltmt.formats.table import map_table, save_table
 from iwsltmt.formats.table_reader import read_table
+from iwsltmt.formats.text import read_lines
+from tests.fuzz.models import TEXT, Models
 
 ARPA = "\\data\\\nngram 1=2\nngram 2=0\n\\1-grams:\n-1 <s> {}\n-1 </s>\n\\2-grams:\n\\end\\"
 
@@ -50,6 +61,47 @@ def test_what_would_be_misread_is_refused(read, message):
         read()
 
 
+def test_two_lines_that_end_in_cr_are_not_taken_for_one(tmp_path):
+    (tmp_path / "text").write_bytes(b"a\rb\r")
+    with pytest.raises(FormatError, match="CR alone"):
+        list(read_lines(tmp_path / "text"))
+
+
+def test_large_logs_are_written_as_probabilities_that_we_read():
+    written = LatticeSet.read(["((('a',99,1),('b',-1,1),),)"]).to_plf()
+    assert LatticeSet.read([written]).best_paths() == ["a"]
+
+
+@pytest.mark.parametrize(
+    ("old", "new", "message"),
+    [("path=", f"path={'a' * 5000}", "no file"), ("0 T 0", f"0 T {'9' * 5000}", "PATH T TABLE")],
+    ids=["path", "mapping"],
+)
+def test_endless_values_in_an_ini_are_refused(tmp_path, old, new, message):
+    ini = Models(tmp_path).ini("phrases")
+    ini.write_text(ini.read_text().replace(old, new))
+    with pytest.raises(FormatError, match=message):
+        Decoder(ini)
+
+
+@pytest.mark.parametrize("name", ["TranslationModel0", "LexicalReordering0"])
+def test_a_score_that_is_no_number_loses_no_line(tmp_path, name):
+    ini = Models(tmp_path).compiled
+    table = map_table(path := ini.with_name(f"{name}.table"))
+    save_table(table._replace(scores=table.scores * float("nan")), path)
+    with pytest.raises(FormatError, match="an impossible score"):
+        Decoder(ini).translate(TEXT)
+
+
+def test_a_pruned_model_with_extreme_weights_can_be_saved_and_read(tmp_path):
+    lines = ["\\data\\", "ngram 1=3", "ngram 2=0", "ngram 3=1", "\\1-grams:"]
+    lines += [f"-1e6 {word} -1e6" for word in ("<s>", "</s>", "a")]
+    lines += ["\\2-grams:", "\\3-grams:", "-1 <s> a </s>", "\\end\\"]
+    (tmp_path / "arpa").write_text("\n".join(lines))
+    binarize_model(tmp_path / "arpa", tmp_path / "lm.gz")
+    assert perplexity(tmp_path / "lm.gz", ["a"]).log_probability == -2_000_001
+
+
 def test_a_message_is_one_short_line_whatever_it_quotes():
     assert str(UserError("found \x1b[2J\r\u2028")) == r"found \x1b[2J\r\u2028"
     message = str(FormatError("file", 3, f"found {'x' * 10**6}; remove it"))
@@ -64,6 +116,7 @@ n = 300_000
 for read, lines in [
     (mteval.read_sets, ['<doc docid="1"><seg id="1">' + "<![CDATA[" * n + "</seg></doc>"]),
     (senseval.read_sample, [f"<lexelt {'a' * n}><instance>"]),
+    (iwsltmt.LatticeSet.read, ["J=0 S=0 E=1 W=a"] * 100),
     (name_lists.read_names, [f"a b [A] /{'(' * n}/"]),
     (lambda lines: subtitles.parse_subtitles(lines, ""), ["1:" + "1" * n]),
     (lambda lines: slf.whole_lattices([text.block_of(lines)]), ["J=0", " " * n + "x"]),
