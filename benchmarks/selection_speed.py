@@ -1,7 +1,8 @@
 """How fast `select-data` takes a tenth of Europarl for TED talks, and how that grows with the pool.
 
 Moore-Lewis is also done with KenLM's lmplz and query, on the same tokens. The larger pool is ten
-copies of Europarl, in which `probabilistic` would take long: it is timed on a tenth instead.
+copies of Europarl, in which `probabilistic` would take long. It is timed on a raw tenth, to be
+set beside its time in `selection`.
 """
 
 import functools
@@ -36,8 +37,10 @@ def prepare(folder: Path) -> None:
 
 
 def ours(folder: Path, method: str, pool: str) -> Usage:
-    texts = "--pool", *sides(folder / pool), "--in-domain", *sides(folder / "domain")
-    options = "--test", folder / "test.en", "--size", SIZE, "-o", folder / "ours", "--threads", 1
+    domain = corpus("ted-en-fr") / "train" if pool.startswith("raw") else folder / "domain"
+    texts = "--pool", *sides(folder / pool), "--in-domain", *sides(domain)
+    options = "--size", SIZE, "-o", folder / "ours", "--threads", 1
+    texts += ("--test", folder / "test.en") * (method in ("infrequent", "feature-decay"))
     return measure(IWSLTMT, "select-data", "--method", method, *texts, *options)
 
 
@@ -72,8 +75,9 @@ def _make_unknown(arpa: Path, word: str) -> None:
 def run(folder: Path) -> None:
     prepare(folder)
     for side in sides(folder / "pool"):
-        write_lines(folder / f"tenth{side.suffix}", list(read_lines(side))[::10])
-    ours(folder, "moore-lewis", "tenth")
+        raw = read_lines(corpus("europarl-en-fr") / f"train{side.suffix}")
+        write_lines(folder / f"raw-tenth{side.suffix}", list(raw)[::10])
+    ours(folder, "moore-lewis", "domain")
     runs = {
         "lmplz, query and sort": with_kenlm(folder),
         "select-data": ours(folder, "moore-lewis", "pool"),
@@ -86,7 +90,7 @@ def run(folder: Path) -> None:
         (folder / f"tenfold{side.suffix}").write_bytes(side.read_bytes() * 10)
     rows = []
     for method in METHODS:
-        pools = ("tenth", "pool") if method == "probabilistic" else ("pool", "tenfold")
+        pools = ("raw-tenth",) if method == "probabilistic" else ("pool", "tenfold")
         for pool in pools:
             path = folder / f"{method}-{pool}.json"
             used = Usage(*kept(path, functools.partial(ours, folder, method, pool)))

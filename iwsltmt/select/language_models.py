@@ -7,7 +7,8 @@ import numpy as np
 
 from iwsltmt.core.arrays import Doubles, Ragged
 from iwsltmt.formats.corpus import Corpus
-from iwsltmt.formats.probing import ProbingModel, map_model
+from iwsltmt.formats.probing import ProbingModel
+from iwsltmt.formats.probing_file import map_model
 from iwsltmt.formats.probing_writer import write_probing
 from iwsltmt.formats.text import Block
 from iwsltmt.lm.estimate import LmSettings, estimate

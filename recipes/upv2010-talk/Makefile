@@ -21,6 +21,7 @@ SELECTED = n10 n50 n100 n200 n500
 RECOVERED = n50-t1 n50-t10 n100-t1 n100-t10 n500-t10
 FINAL = runs/n500-t10/
 FIRST_PASS = $(FINAL)first-pass
+TUNING = $(FINAL)tuned.ini
 endif
 RUNS = $(SELECTED) $(RECOVERED)
 
