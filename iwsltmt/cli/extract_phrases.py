@@ -39,7 +39,7 @@ from iwsltmt.cli.options import INPUT_FILE, OUTPUT_FOLDER, SIZE, scratch_option,
 @click.option("--hierarchical", is_flag=True, help="Extract Hiero rules, for chart decoding.")
 @click.option("--max-symbols", type=int, show_default="5", help="Most symbols in a rule's source.")
 @click.option("--min-gap", type=int, show_default="2", help="Fewest source words in a rule's gap.")
-@click.option("--pop-limit", type=int, show_default="1000", help="How hard its ini asks to search.")
+@click.option("--pop-limit", type=int, show_default="1000", help="The pop limit in a Hiero ini.")
 @click.option("--itg", is_flag=True, help="Make a phrasal ITG, for chart decoding.")
 @click.option(
     "--edge-words/--no-edge-words",

@@ -89,14 +89,24 @@ def command() -> None:
 @_setting("svm", "pairs", click.Choice(choices.PAIRINGS), "Best against the rest, or all pairs.")
 @_setting("svm", "soft-margin", float, "Pegasos's lambda.", "by cross-validation")
 @_setting("svm", "folds", int, "Folds of the cross-validation.")
-@_setting("svm", "background", click.Choice(choices.BACKGROUNDS), "That of approximated BLEU.")
-@_setting("rankboost", "rounds", int, "Weak rankers.")
+@_setting(
+    "svm",
+    "background",
+    click.Choice(choices.BACKGROUNDS),
+    "What the other sentences count as, in approximated BLEU.",
+)
+@_setting("rankboost", "rounds", int, "How many weak rankers to train.")
 @_setting("rankboost", "unlabelled", float, "The weight of each test list's own pairs, or 0.")
 @_setting("linear", "optimizer", click.Choice(choices.OPTIMIZERS), "As in `tune-mert`.")
 @_setting("bayes", "samples", int, "Sampled weight vectors.")
 @_setting("bayes", "delta", float, "A larger one gives the prior more say.")
-@_setting("bayes", "variance", float, "That of the prior.")
-@_setting("bayes", "likelihood", click.Choice(choices.LIKELIHOODS), "UPV's is `oracle`.")
+@_setting("bayes", "variance", float, "The variance of the prior.")
+@_setting(
+    "bayes",
+    "likelihood",
+    click.Choice(choices.LIKELIHOODS),
+    "Judge weights by BLEU, or as UPV did.",
+)
 @_seed_option
 @threads_option
 def train(**arguments: Any) -> None:
@@ -156,7 +166,7 @@ def explain(model: str, count: int) -> None:
     "--tagger", type=INPUT_FILE, show_default="induced word classes",
     help="For the target, from `iwsltmt tag train`.",
 )  # fmt: skip
-@click.option("--order", type=click.IntRange(1, 10), default=5, help="That of both models.")
+@click.option("--order", type=click.IntRange(1, 10), default=5, help="The order of both models.")
 @threads_option
 def pos_lms(**arguments: Any) -> None:
     """Train language models over parts of speech, for questions and for statements.
@@ -201,7 +211,7 @@ def joint_model(**arguments: Any) -> None:
 @_training_target_option
 @_alignment_option
 @click.option("--output", type=OUTPUT_FOLDER, required=True, help="Gets a folder for each fold.")
-@click.option("--folds", type=int, default=5, help="How many.")
+@click.option("--folds", type=int, default=5, help="How many folds to make.")
 @click.option(
     "--words", type=click.IntRange(min=1), default=choices.HELD_OUT_WORDS,
     help="The most source words to translate, in all folds together.",

@@ -81,12 +81,14 @@ class Consensus:
 
     @classmethod
     def load(cls, path: PathLike) -> Self:
+        """Read settings from `save` or `iwsltmt consensus --save`."""
         try:
             return cls(**read_archive(path, _KIND, _VERSION)[0])
         except TypeError as error:
             raise damaged(path, str(error)) from error
 
     def save(self, path: PathLike) -> None:
+        """Write the settings to a file."""
         write_archive(path, _KIND, _VERSION, dataclasses.asdict(self), {})
 
     def combine(self, nbests: Sequence[TextSource], threads: int | None = None) -> list[str]:

@@ -100,6 +100,7 @@ class Reranker:
         return cls(*load_reranker(path))
 
     def save(self, path: PathLike) -> None:
+        """Write the reranker to one file."""
         save_reranker(self.inputs, self._ranker, path)
 
     def choose(

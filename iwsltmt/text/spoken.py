@@ -115,8 +115,6 @@ class Speaker:
         return words.replace("〇", "零") if self._code == "zh" else words.replace("・", "点")
 
 
-def spoken_file(
-    source: TextSource, output: PathLike, lang: str, threads: int | None = 1
-) -> None:
+def spoken_file(source: TextSource, output: PathLike, lang: str, threads: int | None = 1) -> None:
     """Write a raw text as a recogniser would. See `Speaker`."""
     convert_file(Speaker(lang).say_block, source, output, "speaking", threads)
