@@ -42,8 +42,8 @@ def scores_panel(evaluation: Evaluation) -> Html:
     note += "Case is ignored. " * evaluation.ignores_case
     if len(evaluation.names) > 1:
         note += (
-            f"Under each score is its difference from {evaluation.names[0]}, in bold and in "
-            f"colour if a paired bootstrap gives p < {_SIGNIFICANCE}."
+            f"Under each score is its difference from {evaluation.names[0]}, in colour if "
+            f"p < {_SIGNIFICANCE} by paired bootstrap."
         )
     signatures = table([], ([name, tag("code", s.signature)] for name, s in baseline.items()), 2)
     details = tag("details", tag("summary", "Signatures"), signatures)

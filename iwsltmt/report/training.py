@@ -78,7 +78,7 @@ def stages_panel(stages: Sequence[Stage]) -> Html:
     )
     note = "Each file as it was last made, in order. Memory is the peak of the largest process."
     heads = ["file", "made by", "elapsed", "CPU", "", "memory", ""]
-    return panel("Time and memory", note, table(heads, rows, 2), kind="panel.wide.long")
+    return panel("Time and memory", note, table(heads, rows, 2), kind="panel.wide")
 
 
 def tuning_panel(inis: Mapping[str, PathLike]) -> Html | None:
@@ -113,7 +113,7 @@ def choices_panel(path: PathLike) -> Html:
     rows = ([tag("b" if row[4] == "yes" else "span.same", cell) for cell in row] for row in choices)
     note = "What the recipe tried, in order. It decided on the development set alone."
     heads = ["step", "candidate", "dev BLEU", "gain", "kept"]
-    return panel("Choices", note, table(heads, rows, 2), kind="panel.wide.long")
+    return panel("Choices", note, table(heads, rows, 2), kind="panel.wide")
 
 
 def _duration(seconds: float) -> str:
