@@ -52,9 +52,13 @@ class Restorer:
 
     def restore_block(self, block: Block) -> bytes:
         """Return the finished lines of a block, each with its line end."""
-        return join_lines(map(self._restore_line, block.lines()))
+        lines = list(map(self._read_line, block.lines()))
+        if self._recaser:
+            self._recaser.recase([tokens for tokens, _, _ in lines])
+        return join_lines(itertools.starmap(self._finish_line, lines))
 
-    def _restore_line(self, line: str) -> str:
+    def _read_line(self, line: str) -> tuple[list[str], str, list[str]]:
+        """Return a line's unescaped words, their kinds, and the gaps around them."""
         line = line.replace(_SPLIT_HYPHEN, _GLUED_HYPHEN)
         tokens = split_tokens(line)
         marked: dict[int, str] = {}
@@ -67,8 +71,9 @@ class Restorer:
         for position, gap in marked.items():
             if gap or not _would_fuse(tokens, kinds, position):
                 gaps[position] = gap
-        if self._recaser:
-            tokens = self._recaser.recase(tokens)
+        return tokens, kinds, gaps
+
+    def _finish_line(self, tokens: list[str], kinds: str, gaps: list[str]) -> str:
         if self._capitalize:
             for position in sentence_starts(kinds):
                 tokens[position] = capitalized(tokens[position], self._language)
