@@ -20,6 +20,7 @@ class Settings(NamedTuple):
 
     Naive Bayes counts dependent evidence many times over, so it is scaled by `bayes_scale`.
     Kernel PCA costs the cube of its examples, and takes at most `points` of them.
+    A summed weight smaller than `least_weight` is not kept.
     """
 
     min_count: int
@@ -31,6 +32,7 @@ class Settings(NamedTuple):
     stump_smoothing: float
     points: int
     components: int
+    least_weight: float = 0
 
 
 def train_classifier(
@@ -48,15 +50,16 @@ def train_classifier(
         model = _train_linear(voter, examples, settings)
         weights += voters[voter] * model.weights
         bias += voters[voter] * model.bias
-    features, classes = np.nonzero(weights)
-    pair_starts = offsets(np.bincount(features, minlength=len(weights)))
-    count = min(len(shares), settings.points) if "kpca" in voters else 0
-    points = spread(len(shares), count)
-    neighbours = _train_neighbours(
-        examples, points, _scales(keys.take(points), strengths), settings
-    )
+    points = spread(len(shares), min(len(shares), settings.points) if "kpca" in voters else 0)
+    holders = holders_of(examples.features.take(points), len(examples.keys))
+    scales = _scales(keys.take(points), strengths)
+    neighbours = _train_neighbours(examples, points, holders, scales, settings)
+    is_kept = abs(weights) > settings.least_weight
+    used = np.flatnonzero(is_kept.any(axis=1) | (holders.lengths() > 0))
+    pairs = offsets(is_kept[used].sum(axis=1)), np.nonzero(is_kept)[1], weights[is_kept]
+    holder_starts = offsets(holders.lengths()[used]) if len(points) else np.zeros(0)
     return Classifier.of(
-        examples.keys, pair_starts, classes, weights[features, classes], bias, prior, *neighbours
+        examples.keys[used], *pairs, bias, prior, holder_starts, holders.values, *neighbours
     )
 
 
@@ -81,13 +84,11 @@ def _scales(keys: Ragged, strengths: Floats) -> Array:
 
 
 def _train_neighbours(
-    examples: Examples, points: Array, scales: Array, settings: Settings
+    examples: Examples, points: Array, holders: Ragged, scales: Array, settings: Settings
 ) -> tuple[Array, ...]:
-    """Return a `Classifier`'s arrays for kernel PCA. The kernel is the square of the cosine."""
-    features = examples.features.take(points)
-    holders = holders_of(features, len(examples.keys))
+    """Return a `Classifier`'s arrays from `scales` on. The kernel is the square of the cosine."""
     if not len(points):
-        return (np.zeros(0),) * 7
+        return (np.zeros(0),) * 5
     shared = np.flatnonzero(holders.lengths() > 1)
     owners = holders.take(shared)
     vectors = np.zeros((len(shared), len(points)), np.float32)
@@ -98,4 +99,4 @@ def _train_neighbours(
     axes, eigenvalues, shifts = find_components(gram, settings.components)
     lengths = np.maximum(np.linalg.norm(axes * eigenvalues, axis=1), 1e-6)
     spectrum = np.concatenate([eigenvalues, shifts])
-    return holders.starts, holders.values, scales, axes, spectrum, lengths, examples.shares[points]
+    return scales, axes, spectrum, lengths, examples.shares[points]

@@ -28,7 +28,8 @@ from iwsltmt.wsd.training import Design, train_classifiers, with_strength
 #: Longer phrases have no classifier: they are rare, and hold their own context.
 LONGEST_PHRASE = 3
 
-#: First guesses, checked once on the dev set of Tatoeba's Chinese-English.
+#: First guesses, checked once on the dev set of Tatoeba's Chinese-English. The last three
+#: settings trade size against accuracy on held-out uses, there and in Europarl's English-French.
 DESIGN = Design(
     plain=with_strength(1, "word-1, word+1")
     | with_strength(0.7, "word-2, word+2, class-1, class+1, ending-1, ending+1")
@@ -47,8 +48,9 @@ DESIGN = Design(
         passes=8,
         rounds=20,
         stump_smoothing=1.0,
-        points=64,
-        components=16,
+        points=16,
+        components=8,
+        least_weight=0.05,
     ),
     sharpness=5.0,
 )
