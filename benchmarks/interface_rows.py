@@ -30,7 +30,7 @@ SCHEMES = {
     "tr": ("ms11", "words", "oflazer"),
     "zh": ("words", "characters", "given"),
     "ja": ("words", "characters", "given"),
-    "fr": ("bpe", "unigram"),
+    "fr": ("bpe", "unigram", "whole"),
 }
 _TABLE, _SYSTEM = f"{MODEL}/compiled/moses.ini", f"{MODEL}/system"
 _PAIRS, _ALIGNED = "text('train.en'), text('train.fr')", "'train.en', 'train.fr', 'links'"
@@ -112,6 +112,10 @@ _TRAINING = [
         "train_lm(text('train.fr'), arpa='out/lm')"),
     Row("train-lm, binary", 3000, "train-lm -o 5 --text train.fr --binary out/lm",
         "train_lm(text('train.fr'), binary='out/lm')"),
+    *(Row(f"train-lm, {smoothing}", 3000,
+          f"train-lm -o 5 --text train.fr --smoothing {smoothing} --binary out/lm",
+          f"train_lm('train.fr', LmSettings(smoothing='{smoothing}'), binary='out/lm')")
+      for smoothing in ("shift-beta", "witten-bell")),
     Row("train-lm, classes", 3000,
         f"train-lm -o 7 --text train.fr --classes {MODEL}/classes --binary out/lm",
         f"train_lm('train.fr', LmSettings(7, classes='{MODEL}/classes'), binary='out/lm')"),
@@ -119,6 +123,17 @@ _TRAINING = [
         "binarize_model('arpa', 'out/lm')"),
     Row("perplexity", 10_000, f"perplexity --lm {MODEL}/lm -i train.fr",
         f"perplexity('{MODEL}/lm', text('train.fr'))"),
+    Row("mix-lm", 1000, f"mix-lm --lm lm --lm {MODEL}/lm --dev test.fr",
+        f"mix_lms(['lm', '{MODEL}/lm'], text('test.fr'))"),
+    Row("mix-lm, one model out", 300,
+        "mix-lm --lm arpa --lm talk-arpa --dev ../100/test.fr -o out/arpa",
+        "mix_lms(['arpa', 'talk-arpa'], '../100/test.fr', 'out/arpa')"),
+    Row("cluster-documents", 1000, f"cluster-documents {PAIRS} --docid docid --groups 4",
+        f"cluster_documents({_PAIRS}, 4, docids=['docid'])"),
+    *(Row(f"train-mixture {smoothing}", 1000,
+          f"train-mixture -f {_TABLE} {PAIRS} --groups groups --smoothing {smoothing} -o out",
+          f"train_mixture('{_TABLE}', {_PAIRS}, 'groups', 'out', smoothing='{smoothing}')")
+      for smoothing in ("kneser-ney", "shift-beta", "witten-bell")),
     *(Row(f"select-data {method}", 3000,
           f"select-data --method {method} --pool raw.en raw.fr --size 10% -o out/chosen"
           " --in-domain ../1000/talk.en ../1000/talk.fr" + " --test ../300/talk.en" * tested,
@@ -131,6 +146,7 @@ _TRANSLATING = [
     *(Row(f"decode {name}", usual, f"decode -f {ini} -i test.en",
           f"Decoder('{ini}').translate(text('test.en'))")
       for name, ini, usual in [("phrases", _TABLE, 100), ("senses", f"{_SENSES}/moses.ini", 100),
+                               ("mixture", f"{MODEL}/mixture/moses.ini", 30),
                                ("hiero", "../2000/compiled-rules/moses.ini", 30),
                                ("itg", "../2000/compiled-itg/moses.ini", 30)]),
     Row("decode, 100 best", 100, f"decode -f {_TABLE} -i test.en -n-best-list out/n 100 distinct",
@@ -164,7 +180,19 @@ _TRANSLATING = [
 _LISTS_AND_SCORES = [
     *(Row(f"rerank train {method}", 30, f"{RERANK_TRAIN} --method={method} --model out/model",
           f"Reranker.train({_LISTS}, ['test.fr'], '{method}')")
-      for method in ("svm", "rankboost", "linear", "bayes")),
+      for method in ("svm", "rankboost", "bayes")),
+    *(Row(f"rerank train linear, {optimizer}", 30,
+          f"{RERANK_TRAIN} --method linear --optimizer {optimizer} --model out/model",
+          f"Reranker.train({_LISTS}, ['test.fr'], 'linear', optimizer='{optimizer}')")
+      for optimizer in ("mert", "mira")),
+    Row("rerank joint-model", 100,
+        f"rerank joint-model {ALIGNED} --epochs 1 --output out/joint",
+        f"train_joint_model({_ALIGNED}, 'out/joint', epochs=1)"),
+    Row("rerank train, joint model", 20,
+        f"{RERANK_TRAIN} --method linear --model out/model --joint-model ../1000/joint"
+        f" --aligner {MODEL}/aligner",
+        f"Reranker.train({_LISTS}, ['test.fr'], 'linear', joint_model='../1000/joint',"
+        f" aligner='{MODEL}/aligner')"),
     Row("rerank train, added features", 30,
         f"{RERANK_TRAIN} --method linear --model out/model --lm {MODEL}/lm --pos-lms {MODEL}/pos"
         f" --aligner {MODEL}/ibm1 --add=ibm1 --add=posteriors",
@@ -187,6 +215,11 @@ _LISTS_AND_SCORES = [
     Row("score, paired test", 700,
         "score --hypothesis said.en --hypothesis said.es --reference said.en.1",
         "compare(['said.en', 'said.es'], ['said.en.1'])"),
+    Row("choose", 700, "choose said.en.2 said.en --reference said.en.1 -o out/choice",
+        "choose_system({'one': 'said.en.2', 'other': 'said.en'}, ['said.en.1'])"),
+    Row("report", 700,
+        "report --hypothesis said.en --hypothesis said.en.2 --reference said.en.1 -o out/page",
+        "write_report(['said.en', 'said.en.2'], ['said.en.1'], 'out/page')"),
     Row("resegment", 100, "resegment --hypothesis said.en --reference said.en.1",
         "resegment(text('said.en'), [text('said.en.1')])"),
 ]

@@ -27,6 +27,8 @@ _WORKER = "import sys; from benchmarks.interfaces import time_calls; time_calls(
 _TINY = 30
 #: A shorter time above the tiny input's says nothing about growth.
 _LEAST_SECONDS = 0.01
+#: A child's peak starts from this process's own, so a lower one cannot be seen.
+_LEAST_MB = 60
 
 
 def run(folder: Path, anew: Sequence[str] = ()) -> None:
@@ -95,11 +97,10 @@ def _cells(row: Row, result: dict[str, list[float]]) -> list[Any]:
     growth = "-"
     if middle - least > _LEAST_SECONDS:
         growth = f"{(most - middle) / (large - usual) / ((middle - least) / (usual - tiny)):.1f}"
-    shell, peak, python = (
-        " / ".join(f"{value:.{digits}f}" for value in result[kind]) or "-"
-        for kind, digits in (("shell", 2), ("peak", 0), ("python", 2))
-    )
-    return [row.name, f"{row.usual:,}", shell, peak, python, growth]
+    shell, python = ([f"{value:.2f}" for value in result[kind]] for kind in ("shell", "python"))
+    peaks = [f"{mb:.0f}" if mb > _LEAST_MB else f"<{_LEAST_MB}" for mb in result["peak"]]
+    triples = (" / ".join(values) or "-" for values in (shell, peaks, python))
+    return [row.name, f"{row.usual:,}", *triples, growth]
 
 
 if __name__ == "__main__":

@@ -33,6 +33,11 @@ perplexity --lm lm -i dev.en
 perplexity --lm lm.arpa -i dev.en
 cluster-words -i train.en --classes 5 -o classes
 train-lm -o 3 --text train.en --classes classes --binary class-lm
+perplexity --lm class-lm -i dev.en
+train-lm -o 3 --text dev.en --smoothing witten-bell --arpa dev.arpa
+mix-lm --lm lm --lm dev.arpa --dev dev.en
+mix-lm --lm lm.arpa --lm dev.arpa --dev dev.en -o out
+cluster-documents {_PAIRS} --docid train.docid --groups 2 -o groups
 align {_PAIRS} --output links --save aligner --scores out --posteriors posteriors
 align {_PAIRS} --output out --load aligner --symmetrize grow-diag-final-and
 align {_PAIRS} --output out --model ibm1 --save ibm1
@@ -44,7 +49,7 @@ align --links links out --output both
 aer links out
 show-alignment {_ALIGNED}
 extract-phrases {_ALIGNED} --lm lm --output phrases --smoothing kneser-ney
-extract-phrases {_ALIGNED} --lm lm.arpa --output plain --memory 16K
+extract-phrases {_ALIGNED} --lm lm.arpa --output plain --memory 16K --max-entries 2000
 extract-phrases {_ALIGNED} --lm lm --output rules --hierarchical --ntt-features
 extract-phrases {_ALIGNED} --lm lm --output itg --itg --ntt-features
 extract-phrases {_ALIGNED} --lm lm --output parsed --itg --parses train.trees
@@ -73,6 +78,8 @@ lattice oracle dev.plf --reference dev.it
 lattice draw dev.plf
 decode -f speech/moses.ini -i dev.plf {_LISTS}
 decode -f speech/moses.ini -i dev.confusion -inputtype 1
+train-mixture -f compiled/moses.ini {_PAIRS} --groups groups -o mixture
+decode -f mixture/moses.ini -i dev.it {_LISTS}
 decode -f compiled/moses.ini -i dev.it {_LISTS}
 tune-mert --config compiled/moses.ini {_DEV} --iterations 2 --restarts 1 --output out
 tune-mert --config compiled/moses.ini {_DEV} --iterations 2 --optimizer mira --output out
@@ -87,6 +94,9 @@ rerank apply --nbest nbest --source dev.it --model reranker
 rerank apply --nbest nbest --source dev.it --model reranker
 {_RERANK} linear --lm lm --aligner ibm1 --add ibm1 --add posteriors --add length-ratio
 rerank apply --nbest nbest --source dev.it --model reranker --as-lists
+rerank joint-model {_ALIGNED} --epochs 0.1 --output joint
+{_RERANK} linear --joint-model joint --aligner aligner
+rerank apply --nbest nbest --source dev.it --model reranker
 {_RERANK} svm --aligner ibm1 --docid dev.docid
 rerank apply --nbest nbest --source dev.it --model reranker --docid dev.docid
 {_RERANK} svm --aligner ibm1
@@ -105,7 +115,10 @@ select-data --pool train.it train.en --in-domain dev.it dev.en --size 9 -o chose
   --method infrequent --test dev.it
 select-data --pool train.it train.en --in-domain dev.it dev.en --size 9 -o chosen \
   --method probabilistic
+decode -f compiled/moses.ini -i dev.it -o out
 score --hypothesis dev.it --reference dev.en
+choose dev.it out --reference dev.en
+report --hypothesis dev.it --hypothesis dev.en --reference dev.en --source dev.it -o out
 resegment --hypothesis dev.it --reference dev.en
 """
 
@@ -144,13 +157,13 @@ def _write_corpus() -> None:
             target.append([word + chance.choice("eeey") for word in words])
         write_lines(f"{stem}.it", map(" ".join, source))
         write_lines(f"{stem}.en", map(" ".join, target))
+        write_lines(f"{stem}.docid", (str(number // 4) for number in range(size)))
         write_lines(f"{stem}.trees", (f"(S (X {') (X '.join(words)}))" for words in source))
     _write_other_forms(source)
 
 
 def _write_other_forms(sentences: list[list[str]]) -> None:
     lines = list(map(" ".join, sentences))
-    write_lines("dev.docid", (str(number // 4) for number in range(len(lines))))
     write_lines("dev.xml", (f'<n translation="ae">xo</n> <zone> {x} </zone>' for x in lines))
     write_lines("dev.srt", ["1", "00:00:01,000 --> 00:00:02,000", lines[0]])
     write_lines("dev.slf", ["VERSION=1.0", "N=2 L=1", "I=0", "I=1", "J=0 S=0 E=1 W=ao a=-1"])
