@@ -3,6 +3,7 @@
 import contextlib
 import itertools
 import re
+import shutil
 import tempfile
 from collections.abc import Sequence
 from pathlib import Path
@@ -108,7 +109,9 @@ def train_transliterator(
     targets = [_target_letters(usable[row][1]) for row in order]
     held_out = min(_TUNING_PAIRS, len(usable) // 10)
     Path(model).mkdir(parents=True, exist_ok=True)
-    with tempfile.TemporaryDirectory(prefix=".", dir=model) as scratch:
+    for left_by_a_kill in Path(model).glob(".scratch-*"):
+        shutil.rmtree(left_by_a_kill)
+    with tempfile.TemporaryDirectory(prefix=".scratch-", dir=model) as scratch:
         ini = _train_letters(sources[held_out:], targets[held_out:], Path(scratch), threads)
         tuned = Path(scratch, "tuned.ini")
         with contextlib.suppress(UserError):  # A regular script leaves tuning no choice to make.
