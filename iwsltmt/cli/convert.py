@@ -12,7 +12,12 @@ _target_lang_option = click.option(
     "--target-lang", metavar="CODE", required=True, help="The target file's ending, such as en."
 )
 _stem_option = click.option(
-    "-o", "--output", "stem", metavar="STEM", required=True, help="Such as DATA/dev."
+    "-o",
+    "--output",
+    "stem",
+    metavar="STEM",
+    required=True,
+    help="The files' common start, such as DATA/dev.",
 )
 
 
@@ -65,7 +70,11 @@ def from_xml(
 @_target_lang_option
 @_stem_option
 @click.option(
-    "--columns", type=_COLUMN, nargs=2, default=(1, 2), help="The source's and the target's."
+    "--columns",
+    type=_COLUMN,
+    nargs=2,
+    default=(1, 2),
+    help="The columns of source and target, from 1.",
 )
 @click.option(
     "--docid-column",

@@ -14,7 +14,7 @@ _READING = (
     click.argument("files", type=INPUT_FILE, nargs=-1),
     click.option(
         "-i", "--input", "inputs", type=INPUT_FILE, multiple=True, show_default="standard input",
-        help="Lattices, like FILES.",
+        help="A file of lattices, as an option in place of FILES.",
     ),
     click.option(
         "--format", "form", type=click.Choice(FORMATS), show_default="as the input looks",

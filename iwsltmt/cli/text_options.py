@@ -9,7 +9,7 @@ Schemes, with the one that `default` means first:
   zh, ja  words, characters, given
   ar      amira, d3, uw, d2, artok, buckwalter
   tr      ms11, words, oflazer
-  any     none, bpe, unigram
+  any     none, bpe, unigram, whole
 """
 
 lang_option = click.option(

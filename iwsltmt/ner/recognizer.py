@@ -75,6 +75,7 @@ class NameRecognizer:
 
     @classmethod
     def load(cls, folder: PathLike) -> "NameRecognizer":
+        """Read the recogniser in a folder from `save` or `ner-tag train`."""
         if not Path(folder, FILE_NAME).is_file():
             raise FormatError(folder, None, "expected a folder made by `ner-tag train`")
         settings, arrays = read_archive(Path(folder, FILE_NAME), _KIND, _VERSION)
@@ -87,6 +88,7 @@ class NameRecognizer:
         return cls(analyser, Memory(usual, seen), Vote(**arrays), names)
 
     def save(self, folder: PathLike) -> None:
+        """Write the recogniser into a folder."""
         analyser, arrays = self._analyser, self._vote._asdict() | {"names": self._names}
         for name, lexicon in zip(_LEXICONS, [*self._memory, analyser.listed], strict=True):
             arrays |= {f"{name} keys": lexicon.keys, f"{name} types": lexicon.types}

@@ -61,9 +61,11 @@ class Tagger:
 
     @classmethod
     def load(cls, path: PathLike) -> "Tagger":
+        """Read a file from `save` or `iwsltmt tag train`."""
         return cls(load_model(path))
 
     def save(self, path: PathLike) -> None:
+        """Write the tagger to one file."""
         save_model(self._model, path)
 
     def parts(self) -> tuple[dict[str, Any], dict[str, Array]]:

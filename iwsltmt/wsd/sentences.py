@@ -59,6 +59,7 @@ class SenseChooser:
         return convert_lines(self._mark_block, lines)
 
     def markup_file(self, source: TextSource, output: PathLike) -> None:
+        """Write what `markup` returns."""
         require_distinct([source], output)
         convert_file(self._mark_block, source, output, "marking", threads=1)
 
