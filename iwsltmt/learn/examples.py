@@ -5,9 +5,13 @@ from typing import NamedTuple
 import numpy as np
 
 from iwsltmt.core.arrays import Array, Doubles, Floats, Hashes, Ragged, offsets
-from iwsltmt.core.hashing import find_slot, table_size
+from iwsltmt.core.hashing import Hash, find_slot, table_size
+from iwsltmt.core.intrinsics import prefetch
 from iwsltmt.core.jit import inline, kernel
 from iwsltmt.core.vocabulary import index_hashes
+
+_TEMPLATE_BITS, _OTHER_BITS = np.uint64(8), np.uint64(56)
+_AHEAD = 16
 
 
 class Examples(NamedTuple):
@@ -68,22 +72,30 @@ class FeatureIndex:
     """Finds features among many `known` ones, in a hash table."""
 
     def __init__(self, known: Hashes) -> None:
-        self._table = index_hashes(known.byteswap(), table_size(len(known)))
+        self._table = index_hashes(known >> _TEMPLATE_BITS | known << _OTHER_BITS, table_size(len(known)))
 
     def number(self, keys: Ragged) -> Ragged:
         """Replace keys by their places among the known, leaving out the others."""
         numbers, starts = np.empty(len(keys.values), np.int32), np.zeros_like(keys.starts)
-        # The table places a key by its lowest bits, which only tell the template.
-        _number(keys.values.byteswap(), keys.starts, *self._table, Ragged(numbers, starts))
+        _number(keys.values, keys.starts, *self._table, Ragged(numbers, starts))
         return Ragged(numbers[: starts[-1]], starts)
+
+
+@inline
+def _rotated(key: Hash) -> Hash:
+    """A table places a key by its lowest bits, which in a feature only tell the template."""
+    return key >> _TEMPLATE_BITS | key << _OTHER_BITS
 
 
 @kernel
 def _number(keys: Hashes, starts: Array, slots: Hashes, places: Array, numbers: Ragged) -> None:
-    count = 0
+    count, mask = 0, np.uint64(len(slots) - 1)
     for row in range(len(starts) - 1):
         for index in range(starts[row], starts[row + 1]):
-            numbers.values[count] = places[find_slot(slots, keys[index])]
+            upcoming = _rotated(keys[min(index + _AHEAD, len(keys) - 1)]) & mask
+            prefetch(slots, upcoming)
+            prefetch(places, upcoming)
+            numbers.values[count] = places[find_slot(slots, _rotated(keys[index]))]
             count += numbers.values[count] >= 0
         numbers.starts[row + 1] = count
 
@@ -102,6 +114,8 @@ def sum_rows(indices: Ragged, matrix: Floats) -> Floats:
     sums = np.zeros((len(indices.starts) - 1, matrix.shape[1]), np.float32)
     for row in range(len(sums)):
         for index in range(indices.starts[row], indices.starts[row + 1]):
+            upcoming = indices.values[min(index + _AHEAD, len(indices.values) - 1)]
+            prefetch(matrix, upcoming * matrix.shape[1])
             add_scaled(sums[row], matrix[indices.values[index]], np.float32(1))
     return sums
 

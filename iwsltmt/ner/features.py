@@ -1,5 +1,6 @@
 """What the voters see of a word and its neighbours: spelling, tags, classes and name lists."""
 
+import functools
 import re
 import unicodedata
 from typing import NamedTuple
@@ -38,12 +39,12 @@ _PARTS = {
 }
 _SPELLINGS = ("word", "lemma", "shape", "length", "class", *_PARTS)
 _FOLDS = 10
-_REPEATS = re.compile(r"(..)\1+")
+_SHORTENED = Memo(functools.partial(re.compile(r"(..)\1+").sub, r"\1+"))
 
 
 def _shape(word: str) -> str:
     """Return the runs of capitals, small letters, digits and signs in a word."""
-    return _REPEATS.sub(r"\1+", "".join(map(unicodedata.category, word[:20])))
+    return _SHORTENED["".join(map(unicodedata.category, word[:20]))]
 
 
 class Text(NamedTuple):

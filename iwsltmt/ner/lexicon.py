@@ -55,7 +55,7 @@ class Lexicon(NamedTuple):
 
 def run_keys(spellings: Sequence[str], sentences: Ragged) -> Hashes:
     """Return at `[p, n]` the key of words `p` to `p + n`, or 0 if they overrun their sentence."""
-    encoded = [plain_name(spelling).encode() for spelling in spellings]
+    encoded = [spelling.lower().encode() for spelling in spellings]
     text = Ragged(np.frombuffer(b"".join(encoded), np.uint8), offsets(list(map(len, encoded))))
     keys = np.zeros((len(sentences.values), LONGEST), np.uint64)
     _hash_runs(text, sentences.values, sentences.starts, keys)
@@ -64,7 +64,7 @@ def run_keys(spellings: Sequence[str], sentences: Ragged) -> Hashes:
 
 def name_keys(names: Sequence[str]) -> Hashes:
     each = np.arange(len(names) + 1)
-    return run_keys(names, Ragged(each[:-1].astype(np.int32), each))[:, 0]
+    return run_keys(list(map(plain_name, names)), Ragged(each[:-1].astype(np.int32), each))[:, 0]
 
 
 @kernel

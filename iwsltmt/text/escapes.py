@@ -34,7 +34,7 @@ def escape(token: str) -> str:
 
 
 def unescape(token: str) -> str:
-    return _ESCAPED.sub(lambda match: _CHARACTERS[match[0]], token)
+    return _ESCAPED.sub(lambda match: _CHARACTERS[match[0]], token) if "&" in token else token
 
 
 def mark_of(gap: str) -> str:
