@@ -56,7 +56,8 @@ function row(role, label, text, spans = [], kind = "") {
     const piece = covers(finds, begin) ? element("mark", "", plain) : plain;
     return covers(spans, begin) ? element(kind, "", piece) : piece;
   });
-  const body = Object.assign(element("div", "text", ...pieces), { dir: "auto" });
+  const body = element("div", "text", ...pieces);
+  body.dir = isRightToLeft(text) ? "rtl" : "ltr";
   const name = Object.assign(element("span", "label", label), { title: label });
   return element("div", `row ${role}`, name, body);
 }

@@ -3,9 +3,15 @@
 // where words were moved.
 
 const PAD = 6, GAP = 5, BOX = 24, LINKS = 52, LEVEL = 34, COLOURS = 8;
-const RIGHT_TO_LEFT = /^\P{L}*[\p{sc=Arabic}\p{sc=Hebrew}\p{sc=Syriac}\p{sc=Thaana}\p{sc=Nko}]/u;
+const RIGHT_TO_LEFT = /[\p{sc=Arabic}\p{sc=Hebrew}\p{sc=Syriac}\p{sc=Thaana}\p{sc=Nko}]/u;
 const ruler = document.createElement("canvas").getContext("2d");
 ruler.font = `14px ${getComputedStyle(document.body).fontFamily}`;
+
+/** Most of the letters decide, since the first word may be one that was not translated. */
+function isRightToLeft(text) {
+  const letters = text.match(/\p{L}/gu) ?? [];
+  return 2 * letters.filter((letter) => RIGHT_TO_LEFT.test(letter)).length > letters.length;
+}
 
 /** Returns an SVG element. Children that are strings become text. */
 function shape(name, attributes, ...children) {
@@ -30,7 +36,7 @@ class Picture {
   constructor([source, target, links, , unknown], sourceTop, targetTop, least) {
     const rows = [layOut(source, least), layOut(target, least)];
     const width = Math.max(...rows.map((row) => row.at(-1)?.right ?? 0));
-    const mirrored = RIGHT_TO_LEFT.test(target.join(" "));
+    const mirrored = isRightToLeft(target.join(" "));
     [this.source, this.target] = rows.map((row) => {
       const margin = (width - (row.at(-1)?.right ?? 0)) / 2;
       const place = (x) => (mirrored ? width - margin - x : margin + x);

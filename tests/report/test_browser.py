@@ -19,7 +19,7 @@ IMAGE = "<img/src=x/onerror=document.title='run'>"
 ARABIC = "أين محطة القطار؟"
 SOURCE = ["il gatto nero", f"{SCRIPT} {IMAGE}", "dov'è la stazione?", "grazie (mille)", "vuoto"]
 REFERENCE = ["The black cat sat.", f"{SCRIPT} &amp;", ARABIC, "Thanks a lot.", ""]
-OLD = ["The cat black sat down.", f"{SCRIPT} &amp;", "أين محطة؟", "Thanks a lot.", "x"]
+OLD = ["The cat black sat down.", f"{SCRIPT} &amp;", "Tom أين محطة؟", "Thanks a lot.", "x"]
 NEW = ["The black cat sat.", f"{SCRIPT} &amp;", ARABIC, "Many thanks.", "y"]
 INVERTED = ["S", 0, 3, False, [0, ["X", 1, 3, True, [["X", 2, 3, False, [1]], 2]]]]
 DERIVED = [
