@@ -4,11 +4,17 @@ import os
 import re
 
 import click
+from click.shell_completion import CompletionItem
 
 from iwsltmt.system.variables import VARIABLES, recipe_names
 
 _NAMES = f"Recipes: {', '.join(recipe_names())}."
 _ROWS = (f"  {f'{name}={v.usage}':22}{v.summary}" for name, v in VARIABLES.items())
+
+
+def _recipes(_: click.Context, __: click.Parameter, incomplete: str) -> list[CompletionItem]:
+    found = [CompletionItem(name) for name in recipe_names() if name.startswith(incomplete)]
+    return found or [CompletionItem(incomplete, type="dir")]
 
 
 @click.command(
@@ -17,8 +23,8 @@ _ROWS = (f"  {f'{name}={v.usage}':22}{v.summary}" for name, v in VARIABLES.items
         [_NAMES, "", "\b", "Variables, of which the first four are required:", *_ROWS]
     ),
 )
-@click.argument("name")
-@click.argument("arguments", nargs=-1, type=click.UNPROCESSED)
+@click.argument("name", shell_complete=_recipes)
+@click.argument("arguments", nargs=-1, type=click.Path(readable=False))
 def command(name: str, arguments: tuple[str, ...]) -> None:
     """Train, tune and test a system from raw text, with Make.
 
