@@ -84,10 +84,12 @@ class _Fields(NamedTuple):
     values: Tokens
     names: WordIds
     lines: Offsets
-    vocabulary: Vocabulary
+    ids: dict[str, int]
 
     def named(self, names: str) -> Flags:
-        return np.isin(self.names, self.vocabulary.find(f"{n}=" for n in names.split("|")))
+        is_wanted = np.zeros(len(self.ids) + 1, np.bool_)
+        is_wanted[[self.ids.get(f"{name}=", -1) for name in names.split("|")]] = True
+        return is_wanted[self.names]
 
 
 class _Lines:
@@ -150,16 +152,16 @@ def _sections(block: Block) -> tuple[_Lines, _Lines, _Lines]:
     signs = np.minimum(signs[signs.searchsorted(tokens.begins)], tokens.ends)
     values = tokens._replace(begins=np.minimum(signs + 1, tokens.ends))
     lines = np.repeat(np.arange(len(tokens.starts) - 1), np.diff(tokens.starts))
-    fields = _Fields(
-        block, values, names.add_spans(tokens.data, tokens.begins, values.begins), lines, names
-    )
+    named = names.add_spans(tokens.data, tokens.begins, values.begins)
+    ids = {name: number for number, name in enumerate(names.words())}
+    fields = _Fields(block, values, named, lines, ids)
     is_field, opens = signs < tokens.ends, np.diff(lines, prepend=-1) > 0
 
     def opened_by(kind: Flags) -> Flags:
         return np.bincount(lines[opens & kind], minlength=len(tokens.starts)) > 0
 
     nodes, links = opened_by(fields.named("I")), opened_by(fields.named("J"))
-    is_comment = (tokens.data[tokens.begins] == ord("#")) | (fields.names == names.find(["."]))
+    is_comment = (tokens.data[tokens.begins] == ord("#")) | (named == ids.get(".", -1))
     header = opened_by(~is_comment) & ~nodes & ~links
     for token in np.flatnonzero(~is_field & ((nodes | links)[lines] | (opens & header[lines])))[:1]:
         problem = f"expected fields such as J=0 S=0 E=1 W=word, found {tokens.text(token)[:40]!r}"
