@@ -97,8 +97,8 @@ def read_archive(
             name: np.frombuffer(data, dtype, math.prod(shape), start + offset).reshape(shape)
             for name, (dtype, shape, offset) in contents["arrays"].items()
         }
-        return contents["settings"], arrays
-    except (ValueError, KeyError, TypeError) as error:
+        return dict(contents["settings"]), arrays
+    except (ArithmeticError, AttributeError, KeyError, SyntaxError, TypeError, ValueError) as error:
         raise damaged(path, str(error)) from error
 
 

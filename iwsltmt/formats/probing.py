@@ -18,12 +18,10 @@ from numpy.typing import NDArray
 
 from iwsltmt.core.arrays import Bytes, Floats, Hashes, Offsets, WordIds, offsets
 from iwsltmt.core.errors import FormatError
-from iwsltmt.core.files import PathLike
 from iwsltmt.core.hashing import Hash
 from iwsltmt.core.intrinsics import load_uint64
 from iwsltmt.core.jit import inline, kernel
 from iwsltmt.core.vocabulary import Vocabulary
-from iwsltmt.formats.archive import damaged, map_file
 
 MAX_ORDER = 10
 MAGIC = b"mmap lm http://kheafield.com/code format version"
@@ -90,37 +88,6 @@ def empty_model(counts: Sequence[int], multiplier: float = _MULTIPLIER) -> Probi
     data = np.zeros(4 * first[-1], np.uint8)
     data[: len(header)] = np.frombuffer(header, np.uint8)
     return view_model(data, first, buckets)
-
-
-def map_model(path: PathLike) -> ProbingModel:
-    """Map a probing binary. Its tables are not read; lookups stay in bounds whatever they hold."""
-    data = map_file(path)
-    try:
-        order, multiplier, kind, has_words, _ = PARAMETERS.unpack_from(data, len(SANITY))
-        counts = struct.unpack_from(f"<{order}Q", data, len(SANITY) + PARAMETERS.size)
-    except struct.error as error:
-        raise damaged(path, "no whole header") from error
-    if data[: len(SANITY)] != SANITY:
-        raise damaged(path, "expected the header of KenLM's format version 5")
-    if 1 <= kind <= 5:
-        found = "a KenLM trie" if kind > 1 else "a KenLM binary with rest costs"
-        raise OtherBinary(
-            path,
-            None,
-            f"expected a probing model, found {found}; use the ARPA file that it was built from, "
-            "or convert that with: train-lm --from-arpa ARPA --binary OUT",
-        )
-    is_possible = kind == 0 and 1 <= order <= MAX_ORDER and 1 <= multiplier < 1000
-    if not is_possible or max(counts) >= len(data):
-        raise damaged(path, "an impossible header")
-    first, buckets = layout(counts, multiplier)
-    if len(data) < 4 * first[-1]:
-        raise damaged(path, f"{len(data)} bytes instead of {4 * first[-1]} or more")
-    model = view_model(np.frombuffer(data, np.uint8), first, buckets)
-    words, spelt = model.cells[first[0] - 1], np.count_nonzero(model.spellings == 0)
-    if not 3 <= words <= buckets[1] or (has_words and spelt != words):
-        raise damaged(path, f"{spelt} of {words} words")
-    return model
 
 
 @inline

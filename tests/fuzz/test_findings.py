@@ -20,6 +20,7 @@ from iwsltmt.formats.table import map_table, save_table
 from iwsltmt.formats.table_reader import read_table
 from iwsltmt.formats.text import read_lines
 from tests.fuzz.models import TEXT, Models
+from tests.fuzz.uses import resealed
 
 ARPA = "\\data\\\nngram 1=2\nngram 2=0\n\\1-grams:\n-1 <s> {}\n-1 </s>\n\\2-grams:\n\\end\\"
 
@@ -91,6 +92,15 @@ def test_a_score_that_is_no_number_loses_no_line(tmp_path, name):
     save_table(table._replace(scores=table.scores * float("nan")), path)
     with pytest.raises(FormatError, match="an impossible score"):
         Decoder(ini).translate(TEXT)
+
+
+@pytest.mark.parametrize("new", [b'",f4"', b'"O"', b"[[]]"])
+def test_a_header_that_rots_after_its_check_is_refused(tmp_path, new):
+    ini = Models(tmp_path).compiled
+    table = ini.with_name("TranslationModel0.table")
+    table.write_bytes(table.read_bytes().replace(b'"<f4"', new.ljust(5)))
+    with pytest.raises(FormatError, match="damaged"):
+        resealed(ini, "TranslationModel0", table)
 
 
 def test_a_pruned_model_with_extreme_weights_can_be_saved_and_read(tmp_path):
