@@ -28,8 +28,7 @@ from iwsltmt.wsd.training import Design, train_classifiers, with_strength
 #: Longer phrases have no classifier: they are rare, and hold their own context.
 LONGEST_PHRASE = 3
 
-#: First guesses, checked once on the dev set of Tatoeba's Chinese-English. The last three
-#: settings trade size against accuracy on held-out uses, there and in Europarl's English-French.
+#: First guesses, checked once on the dev set of Tatoeba's Chinese-English.
 DESIGN = Design(
     plain=with_strength(1, "word-1, word+1")
     | with_strength(0.7, "word-2, word+2, class-1, class+1, ending-1, ending+1")
@@ -48,11 +47,14 @@ DESIGN = Design(
         passes=8,
         rounds=20,
         stump_smoothing=1.0,
-        points=16,
-        components=8,
-        least_weight=0.05,
+        points=64,
+        components=16,
     ),
     sharpness=5.0,
+)
+#: When all four vote, a model three fifths the size is nearly as accurate on held-out uses.
+_LEAN = DESIGN._replace(
+    settings=DESIGN.settings._replace(points=16, components=8, least_weight=0.05)
 )
 
 
@@ -99,8 +101,9 @@ def train_senses(
     contexts = DESIGN.contexts(lines, tagger)
     words = contexts.stack(contexts.columns(found.sentences, found.vocabulary))
     uses = (uses_of(item, found) for item in items)
+    design = _LEAN if len(shares) == len(DESIGN.voters) else DESIGN
     classifiers = train_classifiers(
-        DESIGN, shares, contexts.templates, words, uses, len(items), threads
+        design, shares, contexts.templates, words, uses, len(items), threads
     )
     keys, senses = np.array([i.key for i in items]), np.concatenate([i.senses for i in items])
     with all_or_nothing():
