@@ -10,7 +10,7 @@ from benchmarks.harness import IWSLTMT, ROOT, corpus, measure, print_table
 from iwsltmt.cli.main import COMMANDS, TOOLS
 from iwsltmt.system.recipe import recipe_names
 
-_REPEATS = 5
+_REPEATS = 3
 _SAMPLE = ROOT / "data" / "sample"
 
 

@@ -1,6 +1,6 @@
 """Sorting rows of uint32 by their leading columns, in memory or beyond it.
 
-Both sorts are stable: rows with equal keys keep the order in which they came. So a result never
+The sort is stable: rows with equal keys keep the order in which they came. So a result never
 depends on how much memory was allowed.
 """
 
@@ -19,14 +19,6 @@ _BLOCK_BYTES = 1 << 20
 _SORTING_BYTES_PER_ROW = 16
 _MIN_ROWS = 64  # The least that is held, or read from a run, at a time.
 _GROWTH = 16
-
-
-def sort_rows(rows: Rows, key_width: int) -> None:
-    """Sort contiguous rows in place by their first `key_width` columns.
-
-    This takes room for a second copy. `RowSorter` does not.
-    """
-    rows[:] = take_rows(rows, sort_order(rows, key_width))
 
 
 class RowSorter:

@@ -36,10 +36,6 @@ class Linear(NamedTuple):
     weights: Floats
     bias: Floats
 
-    def scores(self, features: Ragged) -> Floats:
-        """Return a row of scores for each row of features."""
-        return sum_rows(features, self.weights) + self.bias
-
 
 def make_examples(keys: Ragged, shares: Array, min_count: int = 1) -> Examples:
     """Number the features that occur at least `min_count` times, and give each strength 1."""
@@ -72,7 +68,8 @@ class FeatureIndex:
     """Finds features among many `known` ones, in a hash table."""
 
     def __init__(self, known: Hashes) -> None:
-        self._table = index_hashes(known >> _TEMPLATE_BITS | known << _OTHER_BITS, table_size(len(known)))
+        rotated = known >> _TEMPLATE_BITS | known << _OTHER_BITS
+        self._table = index_hashes(rotated, table_size(len(known)))
 
     def number(self, keys: Ragged) -> Ragged:
         """Replace keys by their places among the known, leaving out the others."""

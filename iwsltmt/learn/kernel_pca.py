@@ -23,9 +23,6 @@ class Components(NamedTuple):
     eigenvalues: Doubles
     shifts: Doubles
 
-    def project(self, kernel_values: Doubles) -> Doubles:
-        return kernel_values @ self.axes - self.shifts
-
 
 def find_components(gram: Doubles, count: int) -> Components:
     """Return up to `count` components, the largest first, from the examples' kernel matrix."""

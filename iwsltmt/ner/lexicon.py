@@ -54,7 +54,10 @@ class Lexicon(NamedTuple):
 
 
 def run_keys(spellings: Sequence[str], sentences: Ragged) -> Hashes:
-    """Return at `[p, n]` the key of words `p` to `p + n`, or 0 if they overrun their sentence."""
+    """Return at `[p, n]` the key of words `p` to `p + n`, or 0 if they overrun their sentence.
+
+    No spelling has a space in it.
+    """
     encoded = [spelling.lower().encode() for spelling in spellings]
     text = Ragged(np.frombuffer(b"".join(encoded), np.uint8), offsets(list(map(len, encoded))))
     keys = np.zeros((len(sentences.values), LONGEST), np.uint64)

@@ -1,7 +1,8 @@
 import numpy as np
 import pytest
 
-from iwsltmt.core.sorting import RowSorter, sort_rows
+from iwsltmt.core.radix import sort_order, take_rows
+from iwsltmt.core.sorting import RowSorter
 
 
 def numbered_rows(count, key_width, spread):
@@ -16,9 +17,7 @@ def numbered_rows(count, key_width, spread):
 @pytest.mark.parametrize(("key_width", "spread"), [(1, 2**32), (3, 2**32), (2, 1), (9, 4)])
 def test_rows_are_sorted_stably(count, key_width, spread):
     rows = numbered_rows(count, key_width, spread)
-    expected = sorted(rows.tolist())
-    sort_rows(rows, key_width)
-    assert rows.tolist() == expected
+    assert take_rows(rows, sort_order(rows, key_width)).tolist() == sorted(rows.tolist())
 
 
 @pytest.mark.parametrize("memory", [0, 50_000, 2_000_000, 1 << 40])
@@ -41,6 +40,6 @@ def test_no_rows_give_no_blocks(tmp_path):
 
 def test_rows_that_a_kernel_would_misread_are_refused():
     with pytest.raises(ValueError, match="uint32"):
-        sort_rows(np.zeros((3, 2), np.int64), 1)
+        sort_order(np.zeros((3, 2), np.int64), 1)
     with pytest.raises(ValueError, match="no key of 3"):
-        sort_rows(np.zeros((3, 2), np.uint32), 3)
+        sort_order(np.zeros((3, 2), np.uint32), 3)

@@ -12,7 +12,7 @@ from iwsltmt.learn.boosting import train_boosting
 from iwsltmt.learn.chain import SvmSettings, best_labels, train_svm
 from iwsltmt.learn.classifiers import Classifiers, join_classifiers
 from iwsltmt.learn.ensemble import Settings, train_classifier
-from iwsltmt.learn.examples import make_examples
+from iwsltmt.learn.examples import FeatureIndex, make_examples, sum_rows
 from iwsltmt.learn.kernel_pca import find_components
 from iwsltmt.learn.maxent import train_maxent
 from iwsltmt.learn.rules import apply_rules, train_rules
@@ -24,6 +24,10 @@ SETTINGS = Settings(1, 0.5, 1.0, 1.0, 50, 10, 0.5, 100, 5)
 
 def keys_of(matrix):
     return ragged([(np.flatnonzero(row) + 1) << 8 for row in matrix], np.uint64)
+
+
+def score_examples(model, examples):
+    return sum_rows(examples.features, model.weights) + model.bias
 
 
 @pytest.fixture
@@ -45,7 +49,8 @@ def softmax(scores):
 def test_kernel_pca_projects_as_scikit_learn_does():
     train, test = np.random.default_rng(1).random((2, 12, 6))
     expected = KernelPCA(5, kernel="poly", degree=2, gamma=1, coef0=0).fit(train).transform(test)
-    found = find_components((train @ train.T) ** 2, 5).project((test @ train.T) ** 2)
+    axes, _, shifts = find_components((train @ train.T) ** 2, 5)
+    found = (test @ train.T) ** 2 @ axes - shifts
     assert found * np.sign(found[0] * expected[0]) == pytest.approx(expected)
 
 
@@ -71,7 +76,7 @@ def test_maxent_reaches_scikit_learns_optimum(problem):
     matrix, labels, examples = problem
     with_bias = np.column_stack([matrix, np.ones(60)])
     oracle = LogisticRegression(C=0.7, fit_intercept=False, tol=1e-8).fit(with_bias, labels)
-    found = softmax(train_maxent(examples, 0.7, 100).scores(examples.features))
+    found = softmax(score_examples(train_maxent(examples, 0.7, 100), examples))
     assert found == pytest.approx(oracle.predict_proba(with_bias), abs=1e-3)
 
 
@@ -80,7 +85,7 @@ def test_naive_bayes_matches_its_definition(problem):
     likelihoods = [
         0.7 * matrix[labels == c].mean(axis=0) + 0.3 * matrix.mean(axis=0) for c in range(3)
     ]
-    found = softmax(train_bayes(examples, 0.3).scores(examples.features))
+    found = softmax(score_examples(train_bayes(examples, 0.3), examples))
     assert found == pytest.approx(softmax(matrix @ np.log(likelihoods).T), abs=1e-5)
 
 
@@ -93,7 +98,7 @@ def test_boosting_matches_rounds_that_count_anew(problem):
         right, wrong = ((losses * (signs == sign)) @ matrix + 0.5 for sign in (1, -1))
         best = np.abs(right**0.5 - wrong**0.5).argmax()
         scores += 0.25 * np.log(right[best] / wrong[best]) * matrix[:, best]
-    found = train_boosting(examples, 12, 0.5).scores(examples.features)
+    found = score_examples(train_boosting(examples, 12, 0.5), examples)
     assert found[:, 1] == pytest.approx(2 * scores, abs=1e-5)
 
 
@@ -102,8 +107,8 @@ def test_linear_voters_merge_into_their_weighted_sum(problem):
     shares = vote_shares(["maxent", "bayes"], {"bayes": 1, "maxent": 3, "kpca": 5})
     one = train_classifier(keys_of(matrix), examples.shares, examples.strengths, shares, SETTINGS)
     model = Classifiers(*join_classifiers([one]), examples.strengths, 0.0, 1.0)
-    expected = 0.25 * train_bayes(examples, 0.5).scores(examples.features)
-    expected += 0.75 * train_maxent(examples, 1.0, 50).scores(examples.features)
+    expected = 0.25 * score_examples(train_bayes(examples, 0.5), examples)
+    expected += 0.75 * score_examples(train_maxent(examples, 1.0, 50), examples)
     found = model.classify(np.zeros(60, np.int64), keys_of(matrix)).values.reshape(60, 3)
     assert found == pytest.approx(softmax(expected), abs=1e-5)
 
@@ -167,3 +172,25 @@ def test_templates_see_around_a_span_but_not_into_other_sentences():
         *("word<2=b", "word<2=a", "word>9=c"),
     ]
     assert len(set(templates.features(words, span).values.tolist())) == 8
+
+
+def test_features_are_found_whatever_their_templates():
+    known = np.arange(1, 3000, dtype=np.uint64) << np.uint64(8) | np.uint64(7)
+    keys = ragged([[known[5], 12345, known[0]], [], [known[-1]]], np.uint64)
+    assert FeatureIndex(known).number(keys).tolist() == [[5, 0], [], [2998]]
+
+
+def test_small_weights_are_left_out_with_their_features():
+    matrix = np.random.default_rng(0).random((40, 30)) < 0.3
+    shares, strengths = np.eye(2)[matrix[:, 0].astype(int)], np.ones(1, np.float32)
+    whole, cut = (
+        train_classifier(keys_of(matrix), shares, strengths, {"maxent": 1}, settings)
+        for settings in (SETTINGS, SETTINGS._replace(least_weight=0.2))
+    )
+
+    def weights(one):
+        keys = np.repeat(one.keys, np.diff(one.pair_starts))
+        return dict(zip(zip(keys, one.classes, strict=True), one.weights, strict=True))
+
+    assert weights(cut) == {pair: w for pair, w in weights(whole).items() if abs(w) > 0.2}
+    assert 0 < len(cut.keys) < len(whole.keys)
