@@ -6,7 +6,7 @@ from iwsltmt.core.hashing import find_slot, mix
 from iwsltmt.core.jit import inline
 from iwsltmt.search.contexts import follow, keep, own_row
 from iwsltmt.search.feature_lines import ORIENTATIONS
-from iwsltmt.search.forest import NONE, ROOT, add_node
+from iwsltmt.search.forest import NONE, ROOT, add_node, set_arc
 from iwsltmt.search.problem import Problem
 from iwsltmt.search.workspace import BINS, Record, Workspace
 
@@ -58,8 +58,7 @@ def offer(problem: Problem, work: Workspace, pending: Record, keep_arcs: bool) -
         status.arcs += 1
     if wins or keep_arcs:
         arc = work.forest.arcs[np.uint64(candidate.arcs)]
-        arc.gain, arc.bound, arc.used, arc.other, arc.beside = gain, score, NONE, ROOT, NONE
-        arc.tail, arc.span, arc.option = row.hypothesis, move.span, option
+        set_arc(arc, gain, score, row.hypothesis, ROOT, move.span, option)
     if wins:
         _move_up(problem, work, candidate.bin, new_bin)
         candidate.score, candidate.total, candidate.bin = score, total, new_bin

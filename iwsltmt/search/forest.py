@@ -1,18 +1,12 @@
-"""The search's result, a graph of partial translations, and its k best paths.
+"""The search's result: a graph of partial translations, whose arcs apply options."""
 
-Paths are drawn lazily (Huang and Chiang 2005, algorithm 3). For distinct strings, each node drops a
-path whose string it has already had, which is exact and needs no surplus of paths.
-"""
-
-import math
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
 import numpy as np
 
-from iwsltmt.core.arrays import Array, Doubles, Hashes, Integers, Offsets, Ragged
+from iwsltmt.core.arrays import Array
 from iwsltmt.core.casts import int64
-from iwsltmt.core.hashing import find_slot, mix, table_size
-from iwsltmt.core.jit import inline, kernel
+from iwsltmt.core.jit import inline
 
 NONE = -1
 #: The node of the empty translation.
@@ -25,62 +19,21 @@ GAP = -1
 #: one is the root. `next` is the next arc into the same node. `bound` starts as the best score
 #: through it. Drawing paths lowers that to a bound on those not drawn yet, and leaves in `used` the
 #: last path of the tail that was extended. The arc takes only the path of `other` that follows
-#: `beside`, and a copy of it takes the next.
+#: `beside`, and a copy of it takes the next. `below` lists arcs with no higher bound.
 ARC = np.dtype(
     [
         ("gain", "f8"), ("bound", "f8"), ("tail", "i4"), ("other", "i4"), ("next", "i4"),
-        ("span", "i4"), ("option", "i4"), ("used", "i4"), ("beside", "i4"),
+        ("span", "i4"), ("option", "i4"), ("used", "i4"), ("beside", "i4"), ("below", "i4"),
     ],
     align=True,
 )  # fmt: skip
 #: A node's first arc, its list of paths so far, and the node that waits for its next one.
 NODE = np.dtype([("arcs", "i4"), ("first", "i4"), ("last", "i4"), ("waiting", "i4")])
-#: A path is an arc after the paths `before` and `beside` of its two tails, and has so many `steps`.
-#: `next` is the same node's next best. `string` hashes its words as the digits of a number, and
-#: `shift` is the base to the power of their count.
-_PATH = np.dtype(
-    [
-        ("score", "f8"), ("string", "u8"), ("shift", "u8"), ("arc", "i4"), ("before", "i4"),
-        ("beside", "i4"), ("steps", "i4"), ("next", "i4"), ("slot", "i4"),
-    ]
-)  # fmt: skip
-_BASE = np.uint64(0x9E3779B97F4A7C15)
 
 
 class Forest(NamedTuple):
     nodes: Array
     arcs: Array
-
-
-class Paths(NamedTuple):
-    """Room for drawing paths, and the complete ones of a run of sentences.
-
-    Sentence `s` has the complete paths `starts[s]` up to `starts[s + 1]`. Each has a score and a
-    row of `steps`, whose two columns are span and option. `seen` is a table of nodes' strings.
-    """
-
-    partial: Array
-    seen: Hashes
-    starts: Offsets
-    scores: Doubles
-    steps: Ragged
-
-
-def with_room(paths: Paths, size: int, partial: int) -> Paths:
-    """Return the same complete paths, with fresh room for `partial` paths at a time."""
-    seen = np.zeros(table_size(partial) if size > 1 else 0, np.uint64)
-    return paths._replace(partial=np.empty(partial, _PATH), seen=seen)
-
-
-def make_paths(sentences: int, size: int, steps: int) -> Paths:
-    """Make room for `size` complete paths a sentence, with `steps` steps in all."""
-    return Paths(
-        np.empty(0, _PATH),
-        np.empty(0, np.uint64),
-        np.zeros(sentences + 1, np.int64),
-        np.empty(sentences * size),
-        Ragged(np.empty((steps, 2), np.int32), np.zeros(sentences * size + 1, np.int64)),
-    )
 
 
 @inline
@@ -89,141 +42,43 @@ def add_node(forest: Forest, node: int, arcs: int) -> None:
     record.arcs, record.first, record.last = arcs, NONE, NONE
 
 
-@kernel
-def draw_paths(
-    forest: Forest, arcs: int, goal: int, words: Ragged, size: int, distinct: bool, sentence: int,
-    paths: Paths,
-) -> bool:  # fmt: skip
-    """Append the `size` best paths to `goal`, and tell if they had room. `arcs` are in use."""
-    start = paths.partial[0]
-    start.score, start.string, start.shift, start.steps, start.next = 0.0, 0, 1, 0, NONE
-    forest.nodes[ROOT].first = forest.nodes[ROOT].last = 0
-    count, done = 1, paths.starts[sentence]
-    for _ in range(size):
-        before = count
-        count, arcs = _draw_next(forest, arcs, goal, words, distinct, paths, count)
-        if count == len(paths.partial):
-            return False
-        if forest.nodes[goal].last < before:
-            break
-        if not _append_steps(forest, paths, forest.nodes[goal].last, done):
-            return False
-        done += 1
-    paths.starts[sentence + 1] = done
-    for path in range(1, count if distinct else 0):
-        paths.seen[paths.partial[path].slot] = 0
-    return True
+@inline
+def set_arc(
+    arc: Any, gain: float, score: float, tail: int, other: int, span: int, option: int
+) -> None:
+    """Fill in an arc of which no path has been drawn, all but its `next`."""
+    arc.gain, arc.bound, arc.tail, arc.other = gain, score, tail, other
+    arc.span, arc.option = span, option
+    arc.used = arc.beside = arc.below = NONE
 
 
 @inline
-def _best_arc(forest: Forest, node: int) -> int:
-    """Return the arc with the highest bound, or NONE if all are spent."""
-    best, highest, arc = NONE, -math.inf, int64(forest.nodes[node].arcs)
-    while arc != NONE:
-        if forest.arcs[arc].bound > highest:
-            best, highest = arc, forest.arcs[arc].bound
-        arc = forest.arcs[arc].next
+def _meld(arcs: Array, one: int, other: int) -> int:
+    """Join two heaps of arcs, and return the top."""
+    if arcs[other].bound > arcs[one].bound:
+        one, other = other, one
+    arcs[other].next, arcs[one].below = arcs[one].below, other
+    return one
+
+
+@inline
+def best_arc(forest: Forest, node: int) -> int:
+    """Return the arc with the highest bound, or NONE if all are spent.
+
+    The node's list becomes one pairing heap (Fredman, Sedgewick, Sleator and Tarjan 1986).
+    """
+    arcs, rest, pairs = forest.arcs, int64(forest.nodes[node].arcs), NONE
+    while rest != NONE:
+        one, other = rest, int64(arcs[rest].next)
+        rest = int64(arcs[other].next) if other != NONE else NONE
+        top = _meld(arcs, one, other) if other != NONE else one
+        arcs[top].next, pairs = pairs, top
+    best = pairs
+    if best != NONE:
+        pairs = int64(arcs[best].next)
+        while pairs != NONE:
+            one, pairs = pairs, int64(arcs[pairs].next)
+            best = _meld(arcs, one, best)
+        arcs[best].next = NONE
+    forest.nodes[node].arcs = best
     return best
-
-
-@inline
-def _path_after(forest: Forest, paths: Paths, node: int, path: int) -> int:
-    return forest.nodes[node].first if path == NONE else paths.partial[path].next
-
-
-@inline
-def _draw_next(
-    forest: Forest, arcs: int, goal: int, words: Ragged, distinct: bool, paths: Paths, count: int
-) -> tuple[int, int]:
-    """Give `goal` one more path if it has any. Return the new numbers of partial paths and arcs.
-
-    A node that needs a tail's next path waits for it, so this is a recursion without a stack.
-    """
-    node, forest.nodes[goal].waiting = goal, NONE
-    while node != NONE and count < len(paths.partial):
-        best = _best_arc(forest, node)
-        if best == NONE:
-            forest.nodes[node].arcs = NONE
-            node = forest.nodes[node].waiting
-            continue
-        arc = forest.arcs[best]
-        following = _path_after(forest, paths, arc.tail, arc.used)
-        partner = _path_after(forest, paths, arc.other, arc.beside)
-        if following == NONE or partner == NONE:
-            lacking = arc.tail if following == NONE else arc.other
-            if forest.nodes[lacking].arcs == NONE:
-                arc.bound = -math.inf
-            else:
-                forest.nodes[lacking].waiting, node = node, lacking
-            continue
-        score = paths.partial[following].score + paths.partial[partner].score + arc.gain
-        if score < arc.bound:
-            arc.bound = score
-            continue
-        if arc.used == NONE and arc.other != ROOT:
-            if arcs == len(forest.arcs):
-                return len(paths.partial), arcs
-            forest.arcs[arcs] = arc
-            forest.arcs[arcs].beside, arc.next, arcs = partner, arcs, arcs + 1
-        arc.used, path = following, paths.partial[count]
-        path.score, path.arc, path.before, path.beside = arc.bound, best, following, partner
-        if not distinct or _is_new_string(words, arc.option, node, paths, count):
-            _add_path(forest, node, paths, count)
-            count, node = count + 1, forest.nodes[node].waiting
-    return count, arcs
-
-
-@inline
-def _is_new_string(words: Ragged, option: int, node: int, paths: Paths, index: int) -> bool:
-    """Hash the words of path `index`, and tell whether it is the first of its node with them."""
-    path = paths.partial[index]
-    string, shift, filler, gaps = np.uint64(0), np.uint64(1), path.before, 0
-    for position in range(words.starts[max(option, 0)], words.starts[option + 1]):
-        digits, base = mix(np.uint64(0), words.values[position]), _BASE
-        if words.values[position] == GAP:
-            digits, base = paths.partial[filler].string, paths.partial[filler].shift
-            filler, gaps = path.beside, gaps + 1
-        string, shift = string * base + digits, shift * base
-    before = paths.partial[0 if gaps else path.before]
-    path.string, path.shift = before.string * shift + string, before.shift * shift
-    key = mix(path.string, node)
-    path.slot = find_slot(paths.seen, key)
-    is_new, paths.seen[path.slot] = paths.seen[path.slot] != key, key
-    return is_new
-
-
-@inline
-def _add_path(forest: Forest, node: int, paths: Paths, index: int) -> None:
-    path, head = paths.partial[index], forest.nodes[node]
-    path.steps = paths.partial[path.before].steps + paths.partial[path.beside].steps + 1
-    path.next = NONE
-    if head.last == NONE:
-        head.first = index
-    else:
-        paths.partial[head.last].next = index
-    head.last = index
-
-
-@inline
-def _append_steps(forest: Forest, paths: Paths, index: int, row: int) -> bool:
-    """List a path's arcs, each after those of its tails, but for a last one that has no option.
-
-    Going backwards, a place holds the path that ends there until its turn comes.
-    """
-    steps: Integers = paths.steps.values
-    paths.scores[row], path = paths.partial[index].score, paths.partial[index]
-    top = path.before if forest.arcs[path.arc].option == NONE else index
-    begin = paths.steps.starts[row]
-    end = paths.steps.starts[row + 1] = begin + paths.partial[top].steps
-    if end > len(steps):
-        return False
-    if end > begin:
-        steps[end - 1, 0] = top
-    for place in range(end - 1, begin - 1, -1):
-        path = paths.partial[steps[place, 0]]
-        steps[place, 0], steps[place, 1] = forest.arcs[path.arc].span, forest.arcs[path.arc].option
-        if path.beside:
-            steps[place - 1, 0] = path.beside
-        if path.before:
-            steps[place - 1 - paths.partial[path.beside].steps, 0] = path.before
-    return True

@@ -67,6 +67,7 @@ def list_paths(
     `features` has a row for each arc. Of paths with the same ends and words, the best is kept.
     """
     gains, room = (features * weights).sum(axis=1), 8 * len(lattices.words) + 16
+    is_large = False  # Keeping paths costs far more than counting them, which then comes first.
     while True:
         walk = _Walk(
             np.empty(room, _STEP),
@@ -80,20 +81,22 @@ def list_paths(
             Ragged(np.empty(room * lexicon.longest, np.int32), np.zeros(room + 1, np.int64)),
             np.zeros((room, features.shape[1]), np.float32),
         )
-        if (count := _walk_all(lattices, features, gains, lexicon, walk, paths)) >= 0:
+        given = lattices, features, gains, lexicon, walk, paths
+        fits = not is_large or _walk_all(*given, False) >= 0
+        if fits and (count := _walk_all(*given, True)) >= 0:
             spans, keys, words, sums = paths
             return SourcePaths(spans[:count], keys[:count], words.slice(0, count), sums[:count])
         if room >= MAX_PATHS:
             return None
-        room = min(4 * room, MAX_PATHS)
+        room, is_large = min(4 * room, MAX_PATHS), True
 
 
 @kernel
 def _walk_all(
     lattices: Lattices, features: Doubles, gains: Doubles, lexicon: Lexicon, walk: _Walk,
-    paths: SourcePaths,
+    paths: SourcePaths, keep: bool,
 ) -> int:  # fmt: skip
-    """Fill `paths` and return their number, or NONE if they or the steps have no room."""
+    """Count the paths and maybe `keep` them. Return NONE if they or the steps have no room."""
     count = 0
     for lattice in range(len(lattices.starts) - 1):
         first, stop = lattices.starts[lattice], lattices.starts[lattice + 1]
@@ -105,7 +108,8 @@ def _walk_all(
                 step = walk.steps[index]
                 walk.keys[step.slot], walk.first[step.node] = 0, NONE
                 if step.is_phrase or (step.length == 0 and step.node == stop):
-                    _keep_path(lattices, features, walk, index, paths, count)
+                    if keep:
+                        _keep_path(lattices, features, walk, index, paths, count)
                     count += 1
     return count
 

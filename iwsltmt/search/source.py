@@ -100,6 +100,9 @@ def read_batch(
     for row in np.flatnonzero(nodes > MAX_NODES)[:1]:
         problem = f"it has {nodes[row]} nodes, and the limit is {MAX_NODES}; split or prune it"
         raise lattice_error(block, lattices, row, settings, problem)
+    for row in np.flatnonzero(_reorders_too_freely(nodes, settings.distortion_limit))[:1]:
+        problem = f"it has {nodes[row]} nodes, too many to reorder so freely; use -dl 6"
+        raise lattice_error(block, lattices, row, settings, problem)
     return lattices._replace(scores=lattices.scores.reshape(-1, width))
 
 
@@ -139,11 +142,15 @@ def _limits(lengths: Offsets, features: FeatureSet, settings: Settings) -> list[
     """Return which lines pass each limit, and what to say of them."""
     most = MAX_CHART_WORDS if features.is_chart else MAX_WORDS
     limit = 0 if features.is_chart else settings.distortion_limit
-    reach = lengths if limit < 0 else np.minimum(lengths, limit)
+    too_free = _reorders_too_freely(lengths, limit)
     return [
         (lengths > most, f"the limit is {most}; split it into sentences"),
-        (lengths * reach > MAX_REORDERING, "too many to reorder so freely; split it, or use -dl 6"),
+        (too_free, "too many to reorder so freely; split it, or use -dl 6"),
     ]
+
+
+def _reorders_too_freely(lengths: Offsets, limit: int) -> Flags:
+    return lengths * (lengths if limit < 0 else np.minimum(lengths, limit)) > MAX_REORDERING
 
 
 def _parse_line(block: Block, number: int, line: str) -> MarkedSentence:

@@ -17,7 +17,7 @@ from iwsltmt.core.jit import inline, kernel
 from iwsltmt.search.beam import bin_of, close_beam, offer, open_beam
 from iwsltmt.search.contexts import follow, keep, open_sentence, own_row
 from iwsltmt.search.feature_lines import DISCONTINUOUS, MONOTONE, ORIENTATIONS, SWAP
-from iwsltmt.search.forest import NONE, ROOT, add_node
+from iwsltmt.search.forest import NONE, ROOT, add_node, set_arc
 from iwsltmt.search.language_models import BEGIN
 from iwsltmt.search.moves import drop_dominated, expand
 from iwsltmt.search.pending import score_pending
@@ -165,8 +165,7 @@ def _finish(problem: Problem, work: Workspace, newest: int) -> int:
         return NONE
     for index in range(newest, goal):
         arc = work.forest.arcs[status.arcs]
-        arc.gain, arc.tail, arc.next, arc.option, arc.used = 0.0, index, arcs, NONE, NONE
-        arc.bound, arc.other, arc.beside = work.hypotheses[index].score, ROOT, NONE
-        arcs, status.arcs = status.arcs, status.arcs + 1
+        set_arc(arc, 0.0, work.hypotheses[index].score, index, ROOT, NONE, NONE)
+        arc.next, arcs, status.arcs = arcs, status.arcs, status.arcs + 1
     add_node(work.forest, goal, arcs)
     return goal

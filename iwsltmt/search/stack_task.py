@@ -8,7 +8,8 @@ from iwsltmt.core.arrays import Array, Floats, Offsets, Ragged
 from iwsltmt.core.jit import kernel
 from iwsltmt.formats.nbest import NBest
 from iwsltmt.search.features import FeatureSet
-from iwsltmt.search.forest import NONE, Paths, draw_paths, make_paths, with_room
+from iwsltmt.search.forest import NONE
+from iwsltmt.search.kbest import Paths, draw_paths, make_paths, with_room
 from iwsltmt.search.lattice_paths import SourcePaths
 from iwsltmt.search.options import Options
 from iwsltmt.search.problem import Problem, distance

@@ -9,7 +9,7 @@ from iwsltmt.phrases.edge_words import log_odds, log_probability, target_feature
 from iwsltmt.search.chart.item_words import GOAL, SPAN, score_words
 from iwsltmt.search.chart.problem import ChartProblem
 from iwsltmt.search.chart.workspace import Workspace
-from iwsltmt.search.forest import GAP, NONE, ROOT, add_node
+from iwsltmt.search.forest import GAP, NONE, ROOT, add_node, set_arc
 from iwsltmt.search.workspace import Record
 
 
@@ -49,9 +49,7 @@ def add_item(
     node = _node_for(work, mix(np.uint64(0), 0) if kind == GOAL else key)
     arc = _arc_into(work, node, score, keep_arcs)
     if arc != NONE:
-        record = work.forest.arcs[np.uint64(arc)]
-        record.gain, record.bound, record.used, record.beside = gain, score, NONE, NONE
-        record.tail, record.other, record.span, record.option = tail, other, index, ranked.option
+        set_arc(work.forest.arcs[np.uint64(arc)], gain, score, tail, other, index, ranked.option)
     return score
 
 

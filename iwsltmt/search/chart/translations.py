@@ -18,7 +18,8 @@ from iwsltmt.search.chart.search import search
 from iwsltmt.search.chart.unfolding import Unfolded, source_ordered, unfold, word_links
 from iwsltmt.search.chart.workspace import Workspace, make_workspace
 from iwsltmt.search.features import FeatureSet
-from iwsltmt.search.forest import GAP, NONE, Paths, draw_paths, make_paths, with_room
+from iwsltmt.search.forest import GAP, NONE
+from iwsltmt.search.kbest import Paths, draw_paths, make_paths, with_room
 from iwsltmt.search.options import Options
 from iwsltmt.search.translations import Translations, add_lm_features
 
