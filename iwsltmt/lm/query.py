@@ -104,15 +104,20 @@ def score_word(model: ProbingModel, before: State, word: int, after: State) -> f
 
 
 @inline
+def prefetch_key(model: ProbingModel, section: int, key: Any) -> None:
+    cell = home_cell(model, section, key)
+    prefetch(model.cells, cell)
+    prefetch(model.cells, cell + _NEXT_BUCKETS)
+
+
+@inline
 def prefetch_word(model: ProbingModel, before: State, word: int) -> None:
     """Start to bring into the cache the n-grams that `score_word` most often looks for."""
     key = np.uint64(word)
     prefetch(model.cells, model.first[1] + 2 * word)
     for length in range(min(before.length, 2)):
         key = extend_key(key, before.words[np.uint64(length)])
-        cell = home_cell(model, length + 2, key)
-        prefetch(model.cells, cell)
-        prefetch(model.cells, cell + _NEXT_BUCKETS)
+        prefetch_key(model, length + 2, key)
 
 
 @inline

@@ -15,17 +15,17 @@ from iwsltmt.formats.probing import (
     NO_EXTENSION,
     ProbingModel,
     empty_model,
-    home_cell,
     ngram_keys,
     probe,
     stored_spellings,
 )
+from iwsltmt.lm.query import prefetch_key
 
 Cells = NDArray[np.uint32]
 
 ABSENT_UNKNOWN = -100.0  # KenLM's log probability for unknown words if a model has no <unk>.
 _MAX_LOAD = 0.85
-_AHEAD = 16
+_AHEAD = 32
 
 
 def build_model(reader: ArpaReader) -> ProbingModel:
@@ -134,7 +134,7 @@ class _Tables:
 def _find(model: ProbingModel, order: int, keys: Hashes) -> Offsets:
     cells = np.empty(len(keys), np.int64)
     for index in range(len(keys)):
-        prefetch(model.cells, home_cell(model, order, keys[min(index + _AHEAD, len(keys) - 1)]))
+        prefetch_key(model, order, keys[np.uint64(min(index + _AHEAD, len(keys) - 1))])
         cell = probe(model, order, keys[index])
         cells[index] = cell + 2 if cell >= 0 else -1
     return cells
@@ -143,7 +143,8 @@ def _find(model: ProbingModel, order: int, keys: Hashes) -> Offsets:
 @kernel
 def _flag(model: ProbingModel, suffixes: Offsets, prefixes: Offsets, backed_off: Floats) -> None:
     for index in range(len(suffixes)):
-        probability, backoff = suffixes[index], prefixes[index] + 1
+        prefetch(model.cells, prefixes[np.uint64(min(index + _AHEAD, len(prefixes) - 1))])
+        probability, backoff = np.uint64(suffixes[index]), np.uint64(prefixes[index] + 1)
         model.values[probability] = abs(model.values[probability])
         if model.cells[backoff] == NO_EXTENSION:
             model.cells[backoff] = 0
@@ -155,7 +156,7 @@ def _insert(model: ProbingModel, section: int, keys: Hashes, contents: Cells) ->
     """Store each key with the cells that follow it. Return the first that is a repeat, or -1."""
     width = 2 if 0 < section < model.order else 1
     for index in range(len(keys)):
-        prefetch(model.cells, home_cell(model, section, keys[min(index + _AHEAD, len(keys) - 1)]))
+        prefetch_key(model, section, keys[np.uint64(min(index + _AHEAD, len(keys) - 1))])
         cell = -probe(model, section, keys[index])
         if cell < 0:
             return index

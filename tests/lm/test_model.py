@@ -170,3 +170,13 @@ def test_other_kenlm_binaries_are_refused_by_name(saved, binary, kind, name):
     binary = binary.replace(b"crc", bytes(3))  # As KenLM leaves it.
     with pytest.raises(FormatError, match=f"{name}; use the ARPA file.*--from-arpa"):
         load_model(saved(binary[:96] + struct.pack("<I", kind) + binary[100:]))
+
+
+@pytest.mark.parametrize(
+    "number",
+    ["-1.2", "-0.00000001", "-9.99999999", "-3.123456789", "-12.5", "-1.5e-1", "-1.", "-.25"],
+)
+def test_a_log_probability_is_read_as_python_reads_it(saved, number):
+    arpa = f"\\data\\\nngram 1=3\n\\1-grams:\n{number} <unk>\n-1 <s>\n-1 </s>\n\\end\\\n"
+    model = load_model(saved(arpa.encode()))
+    assert model.values[model.first[1]] == np.float32(float(number))
