@@ -2,16 +2,28 @@
 
 Both get the same filtered tables and language model. Loading is excluded by taking away the time
 for a one-word input. Search quality is the mean model score. The dev sentences set our beam.
+Other beams, and Moses too, give the plot of score against time that the docs show.
 """
 
 import dataclasses
+import functools
 import gzip
+import math
 import statistics
+import sys
 from pathlib import Path
 
-from benchmarks.harness import IWSLTMT, Usage, compare, corpus, measure, peer
+from benchmarks.harness import IWSLTMT, Usage, compare, corpus, measure, peer, print_table
+from benchmarks.plot import Axis, plot
+from benchmarks.resuming import kept
 from benchmarks.workloads import trained_model
 from iwsltmt.formats.moses_ini import PHRASE_TABLE, REORDERING_TABLE, read_ini, write_ini
+
+EFFORTS = {
+    "decode": (10, 20, 35, 60, 120, 300),
+    "Moses2": (100, 400, 1000),
+    "Moses": (100, 400, 1000),
+}
 
 
 def probing_model(ini_path: Path, folder: Path) -> Path:
@@ -47,6 +59,47 @@ def without_loading(
     return whole._replace(cpu_seconds=cpu, wall_seconds=wall), load
 
 
+def mean_score(usage: Usage) -> float:
+    return statistics.fmean(float(line.split()[0]) for line in usage.stdout.splitlines())
+
+
+def draw_curves(folder: Path, commands: dict[str, list[object]], text: Path) -> None:
+    """Plot score against time. Each command ends in the flag that takes its EFFORTS."""
+
+    def point(name: str, effort: int) -> tuple[float, float]:
+        usage, _ = without_loading([*commands[name], effort], text, folder / "one-word", 1)
+        return usage.cpu_seconds, mean_score(usage)
+
+    curves = {
+        name: [
+            kept(folder / f"{name}-{n}.json", functools.partial(point, name, n)) for n in efforts
+        ]
+        for name, efforts in EFFORTS.items()
+    }
+    print_table(
+        ["", "beam or pop limit", "CPU s", "mean score"],
+        [
+            [name, effort, f"{seconds:.2f}", f"{score:.4f}"]
+            for name, points in curves.items()
+            for effort, (seconds, score) in zip(EFFORTS[name], points, strict=True)
+        ],
+    )
+    across = Axis("CPU seconds, as a power of 2", range(-2, 8))
+    up = Axis("mean model score", [-87.8, -87.7, -87.6, -87.5, -87.4, -87.3])
+    logarithmic = {name: [(math.log2(x), y) for x, y in points] for name, points in curves.items()}
+    plot(folder / "decoding.svg", across, up, logarithmic, {})
+
+
+def time_start(one_word: Path) -> None:
+    """One word from moses-small's text files, against the import that no run can avoid."""
+    commands = {
+        "python -c 'import numba'": [sys.executable, "-c", "import numba"],
+        "echo merci, decode": [IWSLTMT, "decode", "-f", corpus("moses-small") / "moses.ini"],
+    }
+    runs = [[measure(*command, stdin=one_word) for command in commands.values()] for _ in range(5)]
+    compare({name: sorted(usages)[2] for name, *usages in zip(commands, *runs, strict=True)})
+
+
 def run(folder: Path) -> None:
     data, moses2 = corpus("bench-fr-en"), peer("mosesdecoder/bin/moses2")
     text, one_word = data / "test.fr", folder / "one-word"
@@ -55,25 +108,23 @@ def run(folder: Path) -> None:
     measure(IWSLTMT, "compile", "--config", ini, "--output", folder / "compiled")
     ours = [IWSLTMT, "decode", "-f", folder / "compiled" / "moses.ini", "-output-hypo-score"]
     measure(*ours, "-i", text)
-    theirs = [moses2, "-f", probing_model(ini, folder), "-output-hypo-score", "-threads", 1]
+    cube = "-output-hypo-score", "-threads", 1, "-search-algorithm", 1, "-cube-pruning-pop-limit"
+    theirs = [moses2, "-f", probing_model(ini, folder), *cube]
     commands = {
-        "Moses2, pop limit 1000": [
-            *theirs,
-            "-search-algorithm",
-            1,
-            "-cube-pruning-pop-limit",
-            1000,
-        ],
+        "Moses2, pop limit 1000": [*theirs, 1000],
         "decode": [*ours, "-threads", 1],
         "decode, 2 threads": [*ours, "-threads", 2],
     }
     runs = {name: without_loading(command, text, one_word) for name, command in commands.items()}
-    scores = [[float(line.split()[0]) for line in r.stdout.splitlines()] for r, _ in runs.values()]
     compare(
         {name: usage for name, (usage, _) in runs.items()},
-        mean_score=[f"{statistics.fmean(values):.4f}" for values in scores],
+        mean_score=[f"{mean_score(usage):.4f}" for usage, _ in runs.values()],
         load_CPU_s=[f"{load.cpu_seconds:.2f}" for _, load in runs.values()],
     )
     one, two = runs["decode"][0], runs["decode, 2 threads"][0]
     same = "identical" if one.stdout == two.stdout else "DIFFERENT"
     print(f"Two threads: {one.wall_seconds / two.wall_seconds:.2f} times as fast, {same} output.\n")
+    time_start(one_word)
+    moses = [peer("mosesdecoder/bin/moses"), "-f", ini, "-v", 0, *cube]
+    beams = [*ours, "-threads", 1, "-beam-size"]
+    draw_curves(folder, {"decode": beams, "Moses2": theirs, "Moses": moses}, text)
