@@ -38,15 +38,20 @@ class Inputs(NamedTuple):
     spreads: list[float]
 
 
-def save_reranker(inputs: Inputs, ranker: Any, path: PathLike, with_copies: bool = False) -> None:
-    """Write the file, and if asked copies of those that it names beside it."""
+def save_reranker(
+    inputs: Inputs, ranker: Any, path: PathLike, copies: dict[Path, Path] | None = None
+) -> None:
+    """Write the file. Given the `copies` made so far, it names those, and adds any that it lacks."""
     fields = {field.name: getattr(ranker, field.name) for field in dataclasses.fields(ranker)}
     arrays = {name: value for name, value in fields.items() if isinstance(value, np.ndarray)}
     folder, files = Path(path).resolve().parent, {}
     for role, file in inputs.files.items():
         place = file.parent.resolve() / file.name
-        if with_copies:
-            copy_file(file, place := folder / f"{Path(path).name}.{role}")
+        if copies is not None:
+            if place not in copies:
+                copies[place] = folder / f"{Path(path).name}.{role}"
+                copy_file(file, copies[place])
+            place = copies[place]
         name = place.relative_to(folder) if place.is_relative_to(folder) else place
         files[role] = str(name), _fingerprint(file)
     settings = {

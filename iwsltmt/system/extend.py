@@ -52,11 +52,12 @@ def add_second_pass(
         added += [Stage("rerank", {"model": Path(model), "nbest": nbest}) for model in models]
     added += [] if consensus is None else [Stage("consensus", {"model": Path(consensus)})]
     stages[after:after] = added[1:]
+    copies: dict[Path, Path] = {}  # Rerankers share the files that they have in common.
     with all_or_nothing():
         for number, (name, settings) in enumerate(stages, start=1):
             for key, path in settings.items():
                 if isinstance(path, Path):
-                    place = _copy(name, path, folder / f"{number}-{key}") if copy else path
+                    place = _copy(name, path, folder / f"{number}-{key}", copies) if copy else path
                     settings[key] = os.path.relpath(place.parent.resolve() / place.name, folder)
         write_stages(folder, [{name: settings} for name, settings in stages])
 
@@ -74,11 +75,11 @@ def _check(systems: Sequence[_System], consensus: PathLike | None) -> None:
         raise FormatError(consensus, None, problem)
 
 
-def _copy(stage: str, path: Path, place: Path) -> Path:
+def _copy(stage: str, path: Path, place: Path, copies: dict[Path, Path]) -> Path:
     if stage in ("decode", "also-decode"):
         return compile_model(path, place)
     if stage == "rerank":
-        save_reranker(*load_reranker(path), place, with_copies=True)
+        save_reranker(*load_reranker(path), place, copies)
     else:
         copy_file(path, place)
     return place

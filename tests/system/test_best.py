@@ -1,4 +1,5 @@
 import shutil
+from pathlib import Path
 
 import pytest
 
@@ -47,6 +48,7 @@ def test_the_system_is_the_winner_and_can_be_moved(run, best, small_data, tmp_pa
     work.rename(hidden := work.with_name("hidden"))
     try:
         assert [stage.name for stage in read_stages(system)][2:-1] == stages
+        assert len(list(Path(system).glob("*.joint"))) == ("rerank" in stages)
         translator = Translator(system)
         test = translator.translate(small_data / "test.it")
         assert test == (hidden / "test.out").read_text().splitlines()
