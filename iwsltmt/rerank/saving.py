@@ -41,7 +41,7 @@ class Inputs(NamedTuple):
 def save_reranker(
     inputs: Inputs, ranker: Any, path: PathLike, copies: dict[Path, Path] | None = None
 ) -> None:
-    """Write the file. Given the `copies` made so far, it names those, and adds any that it lacks."""
+    """Write the file. Given the `copies` made so far, it names those, and adds any others."""
     fields = {field.name: getattr(ranker, field.name) for field in dataclasses.fields(ranker)}
     arrays = {name: value for name, value in fields.items() if isinstance(value, np.ndarray)}
     folder, files = Path(path).resolve().parent, {}
