@@ -12,6 +12,11 @@ from iwsltmt.system.recipe import recipe_names
 
 _REPEATS = 3
 _SAMPLE = ROOT / "data" / "sample"
+_VARIABLES = {
+    "best": ["EFFORT=quick"],
+    "ntt2008": ["FOLDS=2"],
+    "upv2010-talk": [f"POOL={_SAMPLE / 'train'}"],
+}
 
 
 def run(folder: Path) -> None:
@@ -22,7 +27,7 @@ def run(folder: Path) -> None:
     try:
         seconds, files = measure(IWSLTMT, "warm-up").cpu_seconds, _kernels(cache)
         size = sum(path.stat().st_size for path in files) / 1e6
-        print(f"warm-up: {seconds:.0f} CPU s, {len(files)} kernels, {size:.0f} MB\n")
+        print(f"warm-up: {seconds:.0f} CPU s, {len(files)} kernels, {size:.0f} MB\n", flush=True)
         rows = (_compiled_by(name, folder, cache) for name in recipe_names())
         print_table(["recipe", "kernels compiled after warm-up"], rows)
     finally:
@@ -60,8 +65,8 @@ def _kernels(cache: Path) -> set[Path]:
 def _compiled_by(recipe: str, folder: Path, cache: Path) -> list[str]:
     before, data, work = _kernels(cache), _sample(folder / "data"), folder / "work"
     shutil.rmtree(work, ignore_errors=True)
-    pool = [f"POOL={_SAMPLE / 'train'}"] if recipe == "upv2010-talk" else []
-    variables = f"DATA={data}", "SRC=it", "TGT=en", f"WORK={work}", "THREADS=1", *pool
+    own = _VARIABLES.get(recipe, ())
+    variables = f"DATA={data}", "SRC=it", "TGT=en", f"WORK={work}", "THREADS=1", *own
     measure(IWSLTMT, "recipe", recipe, *variables)
     new = sorted(f"{path.parent.name}.{path.name}" for path in _kernels(cache) - before)
     return [recipe, " ".join(new) or "none"]
