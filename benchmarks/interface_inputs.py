@@ -157,7 +157,7 @@ _COMMANDS = {
     "lm": "train-lm -o 5 --text train.fr --binary lm",
     "arpa": "train-lm -o 5 --text train.fr --arpa arpa",
     "talk-arpa": "train-lm -o 5 --text test.fr --arpa talk-arpa",
-    "groups": f"cluster-documents {PAIRS} --docid docid --groups 4 -o groups",
+    "groups": f"cluster-documents {PAIRS} --docid docid --groups 2 -o groups",
     "mixture": f"train-mixture -f compiled/moses.ini {PAIRS} --groups groups -o mixture",
     "joint": f"rerank joint-model {ALIGNED} --epochs 1 --output joint",
     "classes": "cluster-words -i train.fr -o classes",

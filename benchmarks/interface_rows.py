@@ -128,8 +128,8 @@ _TRAINING = [
     Row("mix-lm, one model out", 300,
         "mix-lm --lm arpa --lm talk-arpa --dev ../100/test.fr -o out/arpa",
         "mix_lms(['arpa', 'talk-arpa'], '../100/test.fr', 'out/arpa')"),
-    Row("cluster-documents", 1000, f"cluster-documents {PAIRS} --docid docid --groups 4",
-        f"cluster_documents({_PAIRS}, 4, docids=['docid'])"),
+    Row("cluster-documents", 1000, f"cluster-documents {PAIRS} --docid docid --groups 2",
+        f"cluster_documents({_PAIRS}, 2, docids=['docid'])"),
     *(Row(f"train-mixture {smoothing}", 1000,
           f"train-mixture -f {_TABLE} {PAIRS} --groups groups --smoothing {smoothing} -o out",
           f"train_mixture('{_TABLE}', {_PAIRS}, 'groups', 'out', smoothing='{smoothing}')")
