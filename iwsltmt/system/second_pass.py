@@ -65,6 +65,7 @@ class SecondPassDecoder(Decoder):
                 self._rerankers[-1].append((load_without_context(given["model"]), size))
             elif name == "consensus":
                 self._consensus = Consensus.load(given["model"])
+        self.needs_whole_input |= any(other.needs_whole_input for other in self._others)
 
     def decode_blocks(  # type: ignore[override]
         self, blocks: Iterable[Block], n: int, distinct: bool, weights: Doubles
