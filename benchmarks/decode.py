@@ -20,7 +20,7 @@ from benchmarks.workloads import trained_model
 from iwsltmt.formats.moses_ini import PHRASE_TABLE, REORDERING_TABLE, read_ini, write_ini
 
 EFFORTS = {
-    "decode": (10, 20, 35, 60, 120, 300),
+    "decode": (10, 20, 40, 70, 150),
     "Moses2": (100, 400, 1000),
     "Moses": (100, 400, 1000),
 }

@@ -112,10 +112,10 @@ def prefetch_key(model: ProbingModel, section: int, key: Any) -> None:
 
 @inline
 def prefetch_word(model: ProbingModel, before: State, word: int) -> None:
-    """Start to bring into the cache the n-grams that `score_word` most often looks for."""
+    """Start to bring into the cache every n-gram that `score_word` may look for."""
     key = np.uint64(word)
     prefetch(model.cells, model.first[1] + 2 * word)
-    for length in range(min(before.length, 2)):
+    for length in range(min(before.length, model.order - 1)):
         key = extend_key(key, before.words[np.uint64(length)])
         prefetch_key(model, length + 2, key)
 

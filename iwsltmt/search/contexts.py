@@ -12,6 +12,7 @@ import numpy as np
 from iwsltmt.core.arrays import Array, Doubles, Offsets, Ragged
 from iwsltmt.core.casts import int64
 from iwsltmt.core.hashing import Hash, mix, table_size
+from iwsltmt.core.intrinsics import prefetch
 from iwsltmt.core.jit import inline, kernel
 from iwsltmt.lm.query import STATE, clear_state, prefetch_word
 from iwsltmt.search.forest import GAP, NONE
@@ -77,7 +78,9 @@ def recall(contexts: Contexts, key: Hash, word: int) -> int:
 
 @inline
 def fetch_ahead(lms: LanguageModels, contexts: Contexts, feature: int, row: int, word: int) -> None:
-    """Start to bring into the cache what `follow` will read."""
+    """Start to bring into the cache what `follow` will read and write."""
+    after = mix(contexts.entries[np.uint64(row)].key, word) & np.uint64(contexts.memo - 1)
+    prefetch(contexts.states, int64(after) * contexts.states.shape[1])
     first = lms.starts[np.uint64(feature)]
     for index in range(first, lms.starts[np.uint64(feature + 1)]):
         state = contexts.states[np.uint64(row), np.uint64(index - first)]

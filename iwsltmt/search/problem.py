@@ -21,7 +21,7 @@ from iwsltmt.search.settings import DEFAULT_BEAM, Settings
 #: Beam pruning counts scores in bins. A weighted unit of log10 language model score has this many.
 BINS_PER_UNIT = 12
 #: The units by which a context may raise an option's estimate, up to the default beam.
-_SLACK = 1.25
+_SLACK = 1.0
 
 #: A span's options are `first` up to `stop`. `best` is the highest of their scores out of context,
 #: with `gain`, the score of its arcs. `coverage` is the XOR of a hash of each of its positions.
@@ -129,7 +129,7 @@ def pose_problem(
     future, future_to_end = np.zeros((words + 1, widest + 1)), np.zeros(words + 1)
     _estimate_future(sentence_starts, span_starts, spans, future, future_to_end)
     unit = score_unit(lms, own_weights)
-    slack = _SLACK + max(math.log2(settings.beam / DEFAULT_BEAM), 0) / 3
+    slack = _SLACK + max(math.log2(settings.beam / DEFAULT_BEAM), 0) / 2
     return Problem(
         sentence_starts, span_starts, spans, ranked, forward, options.words, lms, future,
         future_to_end, constraints, graph.distances, graph.reach, limit,

@@ -9,7 +9,7 @@ from typing import Any, NamedTuple
 from iwsltmt.core.errors import UserError
 from iwsltmt.formats.rules import CHART, DEFAULT_SPAN, MAX_CHART_WORDS
 
-DEFAULT_BEAM = 60
+DEFAULT_BEAM = 70
 DEFAULT_POPS = 400
 MAX_BEAM = 100_000
 MAX_NBEST = 100_000
