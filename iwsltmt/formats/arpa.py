@@ -211,9 +211,30 @@ def _field(data: Bytes, at: int) -> tuple[int, int]:
 
 
 @inline
+def _parse_usual(data: Bytes, begin: int, end: int) -> float:
+    """Return a number like -1.2345678, with up to eight places, all read at once. Else NaN."""
+    places = end - begin - 3
+    if not (1 <= places <= 8 and begin + 11 <= len(data)):
+        return math.nan
+    head = load_uint64(data, begin) ^ np.uint64(0x2E302D)  # This leaves the digit of `-0.`.
+    whole = head >> np.uint64(8) & np.uint64(0xFF)
+    digits = load_uint64(data, begin + 3) ^ np.uint64(0x3030303030303030)
+    digits &= ~np.uint64(0) >> np.uint64(64 - 8 * places)
+    others = (digits | digits + np.uint64(0x0606060606060606)) & np.uint64(0xF0F0F0F0F0F0F0F0)
+    if others | head & np.uint64(0xFF00FF) or whole > 9:
+        return math.nan
+    digits = digits * np.uint64(10 << 8 | 1) >> np.uint64(8) & np.uint64(0x00FF00FF00FF00FF)
+    digits = digits * np.uint64(100 << 16 | 1) >> np.uint64(16) & np.uint64(0x0000FFFF0000FFFF)
+    digits = digits * np.uint64(10_000 << 32 | 1) >> np.uint64(32)
+    return -(int64(whole) * 10**8 + int64(digits)) / 1e8
+
+
+@inline
 def _parse_logarithm(data: Bytes, begin: int, end: int) -> float:
     """Return a number within ±MAX_LOGARITHM, or NaN."""
-    value = parse_float(data, begin, end)
+    value = _parse_usual(data, begin, end)
+    if math.isnan(value):
+        value = parse_float(data, begin, end)
     if value < -MAX_LOGARITHM:
         return LOG_ZERO
     return value if value <= MAX_LOGARITHM else math.nan
