@@ -43,6 +43,14 @@ TRANSLATE = iwsltmt translate --system $(<D) --format $(if $(LATTICES),plf,text)
   -i $(TEST_SOURCE) -o $@ $(WITH_THREADS)
 COPY = mkdir -p $(@D) && cat $< $(INTO_TARGET)
 
+# $(call sub_run,RECIPE) starts a run with this one's variables, which later arguments override. That
+# run knows for itself what is out of date, so the rule that starts it depends on `always`.
+PASSED_ON = SRC TGT SCHEME TARGET_SCHEME PLACEHOLDERS STRIP APPROXIMATE ALIGNER DECODER INPUT PRUNE \
+  ORDER OPTIMIZER SEED THREADS
+sub_run = iwsltmt recipe $1 -s DATA=inputs $(foreach name,$(PASSED_ON),'$(name)=$($(name))') \
+  $(foreach name,LM ALIGNMENT TREEBANK,$(name)=$(wildcard inputs/$(name)))
+.PHONY: always
+
 $(FIRST_PASS)/system.yaml: tuned.ini model/recaser
 	$(IMPORT)
 

@@ -15,8 +15,15 @@ ifneq ($(LATTICES)$(DECODER),)
 $(error best reads sentences and chooses its decoder; give INPUT=text or INPUT=speech, and no DECODER)
 endif
 
+# Rules and senses would fill a laptop on a large corpus. A long sentence has far more rules a word.
+include size.mk
+size.mk: tokens/clean.$(TGT)
+	awk '{words += NF; spans += NF * (NF < 25 ? NF : 25)} \
+	  END {print "TOO_LARGE =", (spans > 8e6 ? "hiero" : ""), (words > 3e6 ? "senses" : "")}' \
+	  $< $(INTO_TARGET)
+
 is_in = $(filter $1 $(1:=-%) $(1:=_%),$(SRC))
-full = $(if $(filter quick,$(EFFORT)),,$1)
+full = $(if $(filter quick,$(EFFORT)),,$(filter-out $(TOO_LARGE),$1))
 SCHEMES = $(if $(SCHEME)$(wildcard inputs/ALIGNMENT),,$(strip \
   $(if $(call is_in,zh zho chi cmn),$(call full,characters), \
   $(if $(call is_in,ja jpn),$(call full,unigram), \
@@ -47,14 +54,14 @@ RUNS = $(SCHEMES:%=scheme-%) $(TWO_ALIGNERS)
 choices/scheme: trials/baseline.out $(SCHEMES:%=trials/scheme-%.out)
 choices/tables: choices/scheme $(TWO_ALIGNERS:%=trials/%.out)
 choices/classes: choices/tables trials/class-lm.out
-choices/senses: choices/classes $(call full,trials/senses.out)
+choices/senses: choices/classes $(patsubst %,trials/%.out,$(call full,senses))
 choices/decoder: choices/senses $(DECODERS:%=trials/%.out)
 choices/joint-model: choices/decoder $(DECODERS:%=trials/%-joint.out)
 choices/consensus: choices/joint-model trials/consensus.out
 
 # From the step `decoder` on, the phrase-based system that has won so far is called `phrase`.
 SO_FAR = $(foreach step,$(filter-out choices/senses,$(filter choices/%,$^)),trials/$(call winner,$(notdir $(step))).out)
-$(STEPS:%=choices/%): choices/%: $$(if $$(filter scheme,$$*),settings/EFFORT settings/SCHEME)
+$(STEPS:%=choices/%): choices/%: $$(if $$(filter scheme,$$*),size.mk settings/EFFORT settings/SCHEME)
 	iwsltmt choose $(SO_FAR) $(filter %.out,$^) $(REFERENCES) --step $* --record $@.tsv -o $@
 
 all: choices.tsv
@@ -63,18 +70,15 @@ choices.tsv: choices/consensus
 
 TUNING = $(patsubst %,trials/%.ini,baseline $(DECODERS))
 
-# Other schemes and tables are runs of the baseline recipe, which knows what is out of date.
+# Other schemes and tables are runs of the baseline recipe.
 
-PASSED_ON = SRC TGT TARGET_SCHEME PLACEHOLDERS STRIP INPUT ORDER OPTIMIZER SEED THREADS
-scheme_of = $(patsubst baseline,$(SCHEME),$(1:scheme-%=%))
+scheme_of = SCHEME=$(patsubst baseline,$(SCHEME),$(1:scheme-%=%))
 
-.PHONY: always
 two-aligners/tuned.ini: choices/scheme
 $(RUNS:=/tuned.ini): %/tuned.ini: always
-	+@iwsltmt recipe baseline DATA=inputs WORK=$* $(foreach name,$(PASSED_ON),'$(name)=$($(name))') \
-	  $(if $(filter scheme-%,$*),SCHEME=$(call scheme_of,$*) 'ALIGNER=$(ALIGNER)', \
-	  SCHEME=$(call scheme_of,$(call winner,scheme)) ALIGNER=stem-hmm$(COMMA)ibm4) \
-	  APPROXIMATE=$(filter no,$(APPROXIMATE)) LM=$(wildcard inputs/LM) -s tuned.ini
+	+@$(call sub_run,baseline) WORK=$* APPROXIMATE=$(filter no,$(APPROXIMATE)) tuned.ini \
+	  $(if $(filter scheme-%,$*),$(call scheme_of,$*), \
+	  $(call scheme_of,$(call winner,scheme)) ALIGNER=stem-hmm$(COMMA)ibm4)
 
 trials/baseline.ini: tuned.ini
 	$(COPY)
@@ -86,11 +90,11 @@ $(RUNS:%=trials/%.ini): trials/%.ini: %/tuned.ini
 model/classes: tokens/train.$(TGT)
 	iwsltmt cluster-words -i $< -o $@ --classes 150
 
-model/classes.probing: tokens/$(if $(MONO),all,train).$(TGT) model/classes settings/mono
+model/classes.probing: $(LM_TEXT) model/classes settings/mono
 	iwsltmt train-lm -o 7 --text $< --classes model/classes --binary $@ $(WITH_THREADS)
 
-CLASS_LM = printf '%s\n' [feature] 'KENLM name=ClassLM path=model/classes.probing classes=model/classes' \
-  [weight] 'ClassLM= 0.1'
+CLASS_LM = printf '%s\n' '[weight]' 'ClassLM= 0.1' '[feature]' \
+  'KENLM name=ClassLM path=model/classes.probing classes=model/classes'
 
 trials/class-lm.ini: choices/tables model/classes.probing
 	cat trials/$(call winner,tables).ini > model/classes.ini && $(CLASS_LM) >> model/classes.ini
@@ -106,7 +110,7 @@ trials/phrase.ini: choices/senses
 
 # The charts take over the scheme and the class model that won.
 
-OPTIONS_itg = --itg $(ITG_OPTIONS)
+OPTIONS_itg = --itg $(ITG_OPTIONS) $(PHRASE_OPTIONS)
 OPTIONS_hiero = --hierarchical $(HIERO_OPTIONS)
 APPROXIMATES = $(findstring yes,$(shell cat $(FRONT)/settings/APPROXIMATE))
 

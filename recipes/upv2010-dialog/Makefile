@@ -19,14 +19,9 @@ TUNING = $(OTHERS:=/tuned.ini) tuned.ini
 parts = $(OTHERS:=/tuned.ini) second/$1.consensus
 include second-pass.mk
 
-# Each other system is a run of the baseline recipe, which knows for itself what is out of date.
-PASSED_ON = SRC TGT SCHEME TARGET_SCHEME PLACEHOLDERS STRIP APPROXIMATE ALIGNER ORDER OPTIMIZER SEED
-
-.PHONY: always
+# Each other system is a run of the baseline recipe.
 $(OTHERS:=/tuned.ini): %/tuned.ini: always
-	+@iwsltmt recipe baseline DATA=inputs WORK=$* DECODER=$* INPUT=$(if $(IS_SPOKEN),speech,text) \
-	  $(foreach name,$(PASSED_ON) THREADS,'$(name)=$($(name))') \
-	  $(foreach name,LM ALIGNMENT TREEBANK,$(name)=$(wildcard inputs/$(name))) -s test.out
+	+@$(call sub_run,baseline) WORK=$* DECODER=$* INPUT=$(if $(IS_SPOKEN),speech,text) test.out
 
 all: $(OTHERS:%=variants/%.out)
 $(OTHERS:=/test.out): %/test.out: %/tuned.ini ;
