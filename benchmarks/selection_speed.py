@@ -6,7 +6,7 @@ set beside its time in `selection`.
 """
 
 import functools
-import random
+import itertools
 from collections import Counter
 from pathlib import Path
 
@@ -17,6 +17,8 @@ from iwsltmt.formats.text import read_lines, write_lines
 from iwsltmt.select.choices import METHODS, ORDERS
 
 SIZE = "10%"
+#: One line in so many of the pool makes about as many words as the in-domain text has.
+SAMPLE_STEP = 83
 #: Ranks by the four files of scores, and prints the best tenth's line numbers.
 RANK = """paste {en,fr}.{domain,general} pool.en pool.fr | awk -F '\t' '
   {n = split($5, w, " "); m = split($6, w, " ")}
@@ -48,9 +50,9 @@ def with_kenlm(folder: Path) -> Usage:
     """Drawing the sample and replacing rare words in the training texts are not timed."""
     programs, steps = peer("kenlm/build/bin"), []
     for lang in LANGUAGES:
-        domain, pool = (list(read_lines(folder / f"{stem}.{lang}")) for stem in ("domain", "pool"))
+        domain = list(read_lines(folder / f"domain.{lang}"))
         counts = Counter(word for line in domain for word in line.split())
-        sample = random.Random(0).sample(pool, len(domain) * 7 // 10)  # Its sentences are longer.
+        sample = list(itertools.islice(read_lines(folder / f"pool.{lang}"), 0, None, SAMPLE_STEP))
         for name, lines in ("domain", domain), ("general", sample):
             known = (
                 [word if counts[word] > 1 else "RARE" for word in line.split()] for line in lines
@@ -72,11 +74,7 @@ def _make_unknown(arpa: Path, word: str) -> None:
     arpa.write_text(word.join(part.replace(word, "<unk>") for part in parts))
 
 
-def run(folder: Path) -> None:
-    prepare(folder)
-    for side in sides(folder / "pool"):
-        raw = read_lines(corpus("europarl-en-fr") / f"train{side.suffix}")
-        write_lines(folder / f"raw-tenth{side.suffix}", list(raw)[::10])
+def against_kenlm(folder: Path) -> None:
     ours(folder, "moore-lewis", "domain")
     runs = {
         "lmplz, query and sort": with_kenlm(folder),
@@ -86,8 +84,14 @@ def run(folder: Path) -> None:
     shared = chosen.intersection(read_lines(folder / "peer.lines"))
     compare(runs, pairs_shared=["", f"{len(shared) / len(chosen):.0%}"])
 
+
+def run(folder: Path) -> None:
+    prepare(folder)
+    against_kenlm(folder)
     for side in sides(folder / "pool"):
-        (folder / f"tenfold{side.suffix}").write_bytes(side.read_bytes() * 10)
+        raw = read_lines(corpus("europarl-en-fr") / f"train{side.suffix}")
+        write_lines(folder / f"raw-tenth{side.suffix}", itertools.islice(raw, 0, None, 10))
+        measure("cat", *[side] * 10, stdout=folder / f"tenfold{side.suffix}")
     rows = []
     for method in METHODS:
         pools = ("raw-tenth",) if method == "probabilistic" else ("pool", "tenfold")

@@ -28,10 +28,14 @@ def train_model(task: Task, text: Block, vocabulary: list[str] | None = None) ->
         return map_model(file.name)
 
 
-def log_probabilities(model: ProbingModel, text: Corpus) -> Doubles:
-    """Return the natural log of each sentence's probability, with its end."""
+def model_sentences(model: ProbingModel, text: Corpus) -> Ragged:
+    """Return a text in a model's ids. A word that is spelt like a sentence mark is unknown."""
     ids = word_ids(model, text.vocabulary.hashes)
     ids[np.isin(ids, sentence_marks(model))] = UNKNOWN_ID
-    words, starts = text.sentences
-    scores = score_sentences(model, Ragged(ids[words], starts))
+    return Ragged(ids.take(text.sentences.values), text.sentences.starts)
+
+
+def log_probabilities(model: ProbingModel, text: Corpus) -> Doubles:
+    """Return the natural log of each sentence's probability, with its end."""
+    scores, starts = score_sentences(model, model_sentences(model, text)), text.sentences.starts
     return np.add.reduceat(scores, starts[:-1] + np.arange(len(starts) - 1)) * math.log(10)

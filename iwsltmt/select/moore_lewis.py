@@ -4,30 +4,18 @@ A side scores its log probability per token under a model of the domain, less th
 as much text drawn from the pool. Both models know just the words that the domain repeats.
 """
 
-from typing import NamedTuple
-
 import numpy as np
 
 from iwsltmt.core.arrays import Doubles, Offsets
-from iwsltmt.formats.corpus import Corpus
-from iwsltmt.formats.probing import ProbingModel
 from iwsltmt.formats.text import Block
 from iwsltmt.select.choices import SIDES
-from iwsltmt.select.language_models import log_probabilities, train_model
+from iwsltmt.select.contrast import Contrast
+from iwsltmt.select.language_models import train_model
 from iwsltmt.select.pool import Blocks
 from iwsltmt.select.sides import encode_tokens
 from iwsltmt.select.task import Ranking, Task, highest_first, rank_at_random, reaching
 
 _LEAST_COUNT = 2
-
-
-class _Models(NamedTuple):
-    domain: ProbingModel
-    general: ProbingModel
-
-    def score(self, text: Corpus) -> Doubles:
-        gains = log_probabilities(self.domain, text) - log_probabilities(self.general, text)
-        return gains / (text.sentences.lengths() + 1)
 
 
 def rank_by_cross_entropy(task: Task) -> Ranking:
@@ -39,12 +27,12 @@ def rank_by_cross_entropy(task: Task) -> Ranking:
         drawn = task.sides[side].prepare(Block(texts[side], task.pool.names[side], 1))
         lines, cut = drawn.lines(), len(samples[0])
         first, second = drawn.with_lines(lines[:cut]), drawn.with_lines(lines[cut:])
-        vocabulary = _repeated_words(task.in_domain[side])
+        vocabulary = [" ".join(_repeated_words(task.in_domain[side]))]
         domain, general, spare = (
             train_model(task, text, vocabulary) for text in (task.in_domain[side], first, second)
         )
-        models[side] = _Models(domain, general)
-        sample_scores += _Models(domain, spare).score(encode_tokens(first))
+        models[side] = Contrast(domain, general)
+        sample_scores += Contrast(domain, spare).score(encode_tokens(first))
 
     def score(blocks: Blocks) -> Doubles:
         return np.sum([models[s].score(task.sides[s].encode(blocks[s])) for s in models], axis=0)

@@ -1,4 +1,4 @@
-"""The pool of pairs, which is read again for each pass and never held."""
+"""The pool of pairs, which unless it is small is read again for each pass."""
 
 import contextlib
 import itertools
@@ -24,7 +24,7 @@ Result = TypeVar("Result")
 #: The same lines of both sides.
 Blocks = tuple[Block, Block]
 
-_KEPT_IN_MEMORY = 1 << 26
+_BYTES_HELD = 1 << 28
 _LINES_PER_WRITE = 1 << 12
 
 
@@ -37,11 +37,12 @@ class Pool:
     def __init__(self, sides: Sequence[TextSource], scratch: Path, threads: int | None) -> None:
         self.names = [name_of(side) for side in sides]
         self.scratch, self.threads = scratch, threads
-        self._sides, self._copy = sides, Spool(_KEPT_IN_MEMORY, scratch)
+        self._sides, self._copy = sides, Spool(0, scratch)
         self._is_copied = not all(
             isinstance(side, str | os.PathLike) and not is_stream(side) for side in sides
         )
         self._pairs: int | None = None
+        self._held: list[tuple[int, Pairs]] = []
 
     def __enter__(self) -> Self:
         self.scratch.mkdir(parents=True, exist_ok=True)
@@ -97,15 +98,23 @@ class Pool:
         return zip(sides, sides, strict=True)
 
     def _numbered(self) -> Iterator[tuple[int, Pairs]]:
-        done = 0
+        """Yield each run of pairs after the number of its first."""
+        return iter(self._held) if self._held else self._read_numbered()
+
+    def _read_numbered(self) -> Iterator[tuple[int, Pairs]]:
+        done, held, room = 0, [], _BYTES_HELD if self._pairs is None else 0
         for pairs in self._read_copy() if self._is_copied else self._read():
             if self._pairs is not None and done + pairs[0].rows > self._pairs:
                 raise self._changed()
             yield done, pairs
+            held.append((done, pairs))
             done += pairs[0].rows
+            room -= sum(side.values.nbytes + side.starts.nbytes for side in pairs)
+            if room < 0:
+                held.clear()
         if self._pairs not in (None, done):
             raise self._changed()
-        self._pairs = done
+        self._pairs, self._held = done, held
 
     def _changed(self) -> FormatError:
         return FormatError(self.names[0], None, "changed while it was read; run this again")

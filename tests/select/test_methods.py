@@ -10,8 +10,11 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from iwsltmt import Aligner, Preparer
+from iwsltmt.formats.corpus import read_corpus
+from iwsltmt.lm.model import load_model
 from iwsltmt.lm.perplexity import score_lines
 from iwsltmt.lm.train import LmSettings, train_lm
+from iwsltmt.select.contrast import Contrast
 from iwsltmt.select.probabilistic import take_turns
 from iwsltmt.select.selection import select_data
 
@@ -120,6 +123,18 @@ def test_moore_lewis_is_a_difference_of_cross_entropies(tokens, tmp_path, sides,
     found = select_data("moore-lewis", pool, tokens["dev"], 2, sides=sides, order=3)
     assert found.scores == pytest.approx(expected[found.lines - 1])
     assert found.scores[0] > found.scores[1]
+
+
+@pytest.mark.parametrize("order", [1, 2, 4])
+def test_the_memo_changes_no_difference(tokens, tmp_path, order):
+    text, models = [*tokens["train"][1], ""], []
+    for stem in ("dev", "test"):
+        settings = LmSettings(order=order, vocab=tokens["dev"][1][:50])
+        train_lm(tokens[stem][1], settings, binary=tmp_path / stem)
+        models.append(load_model(tmp_path / stem))
+    inside, outside = (next(score_lines(model, text)) for model in models)
+    expected = (inside.scores - outside.scores) * math.log(10) / inside.tokens
+    assert Contrast(*models).score(read_corpus(text)) == pytest.approx(expected, abs=1e-5)
 
 
 def test_probabilistic_scores_are_the_product_of_the_five_models(tokens, tmp_path):

@@ -8,6 +8,7 @@ from iwsltmt import Preparer
 from iwsltmt.core.errors import UserError
 from iwsltmt.formats.text import block_of, write_lines
 from iwsltmt.select.choices import METHODS
+from iwsltmt.select.pool import Pool
 from iwsltmt.select.selection import select_data
 from iwsltmt.select.sides import file_endings, is_prepared
 
@@ -22,7 +23,9 @@ def write(stem, sides):
 
 
 @pytest.mark.parametrize("method", METHODS)
-def test_pairs_are_written_unchanged_however_the_pool_is_read(sample, tmp_path, method):
+def test_pairs_are_written_unchanged_however_the_pool_is_read(
+    sample, tmp_path, monkeypatch, method
+):
     """Lines in memory come 4,096 at a time, and a file's all at once."""
     pool = [[*side, "", *(f" {line}\t" for line in side[:1200])] for side in sample["train"]]
     options = {"test": sample["test"][0], "source_lang": "it", "target_lang": "en"}
@@ -35,6 +38,7 @@ def test_pairs_are_written_unchanged_however_the_pool_is_read(sample, tmp_path, 
     assert [int(line) for line, _ in rows] == found.lines.tolist()
     assert [float(score) for _, score in rows] == pytest.approx(found.scores)
     files = write(tmp_path / "pool", pool)
+    monkeypatch.setattr("iwsltmt.select.pool._BYTES_HELD", 0)
     fewer = select_data(method, files, sample["dev"], 100, test=options["test"], threads=1)
     assert ([*fewer.lines], [*fewer.scores]) == ([*found.lines[:100]], [*found.scores[:100]])
 
@@ -128,6 +132,15 @@ def test_mistakes_are_refused_and_leave_nothing(tmp_path, changes, message):
     with pytest.raises(UserError, match=message):
         select_data(**arguments, output=tmp_path / "chosen")
     assert not list(tmp_path.iterdir())
+
+
+def test_a_pool_that_changes_between_passes_is_refused(tmp_path, monkeypatch):
+    monkeypatch.setattr("iwsltmt.select.pool._BYTES_HELD", 0)
+    with Pool(write(tmp_path / "pool", TINY), tmp_path, 1) as pool:
+        list(pool.map("reading", len))
+        write(tmp_path / "pool", [side * 2 for side in TINY])
+        with pytest.raises(UserError, match="changed while it was read"):
+            list(pool.map("reading", len))
 
 
 def test_the_pool_is_never_written_over(tmp_path):
