@@ -61,8 +61,12 @@ class Lattices(NamedTuple):
 
 
 def arc_words(vocabulary: Vocabulary, data: Bytes, begins: Offsets, ends: Offsets) -> WordIds:
-    """Return the id of each word `data[begin:end]`, or EMPTY for `*EPS*` and the empty string."""
-    real = (hash_spans(data, begins, ends) != hash_words([EMPTY_WORD])) & (ends > begins)
+    """Return the id of each word `data[begin:end]`, or EMPTY for `*EPS*` and the empty string.
+
+    A byte-order mark alone is empty too, since it would vanish from the start of a written line.
+    """
+    hashes, (empty, mark) = hash_spans(data, begins, ends), hash_words([EMPTY_WORD, "\ufeff"])
+    real = (hashes != empty) & (hashes != mark) & (ends > begins)
     words = np.full(len(begins), EMPTY, np.int32)
     words[real] = vocabulary.add_spans(data, begins[real], ends[real])
     return words

@@ -117,8 +117,8 @@ def _check_tables(
             if found == _MISPLACED:
                 raise damaged(path, "an entry that is out of its place")
             filled += found
-        # Filling the gaps that pruning left adds n-grams, and <unk> is not among the hashed words.
-        fewest = counts[section - 1] if section else counts[0] - 2
+        # Filling the gaps that pruning left adds n-grams. The words are counted below.
+        fewest = counts[section - 1] if section else 2
         if not fewest <= filled < model.buckets[section]:
             raise damaged(path, f"a table of {filled} entries instead of {fewest} or so")
     begin_id = _check_words(path, model, has_words)

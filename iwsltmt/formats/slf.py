@@ -17,7 +17,7 @@ from iwsltmt.formats.text import BLOCK_BYTES, Block
 from iwsltmt.formats.tokens import Tokens, find_tokens, token_values
 
 #: What recognisers write for no word, for the ends of a sentence, and for silence.
-_NO_WORDS = {"", EMPTY_WORD, "!NULL", "<eps>", "<sil>"}
+_NO_WORDS = {"", "\ufeff", EMPTY_WORD, "!NULL", "<eps>", "<sil>"}
 _NO_WORDS |= {"!SENT_START", "!SENT_END", "!ENTER", "!EXIT", "<s>", "</s>"}
 _NOT_IN_WORD = re.compile("[\0\t-\r \ufffd]")
 _ESCAPE = re.compile(rb"\\([0-3][0-7]{2}|.)")

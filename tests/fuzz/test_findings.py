@@ -103,6 +103,18 @@ def test_a_header_that_rots_after_its_check_is_refused(tmp_path, new):
         resealed(ini, "TranslationModel0", table)
 
 
+def test_a_byte_order_mark_is_no_word_of_a_lattice():
+    networks = LatticeSet.read(["0 |||\ufeff a ||| -1"], "nbest").confusion_networks()
+    assert LatticeSet.read(networks.to_confusion().splitlines()).best_paths() == ["a"]
+
+
+def test_a_model_that_lists_unk_again_and_again_can_be_saved_and_read(tmp_path):
+    lines = ["\\data\\", "ngram 1=6", "\\1-grams:", "-1 <s>", "-1 </s>", *["-2 <unk>"] * 4]
+    (tmp_path / "arpa").write_text("\n".join([*lines, "\\end\\"]))
+    binarize_model(tmp_path / "arpa", tmp_path / "lm.gz")
+    assert perplexity(tmp_path / "lm.gz", ["a"]).log_probability == -3
+
+
 def test_a_pruned_model_with_extreme_weights_can_be_saved_and_read(tmp_path):
     lines = ["\\data\\", "ngram 1=3", "ngram 2=0", "ngram 3=1", "\\1-grams:"]
     lines += [f"-1e6 {word} -1e6" for word in ("<s>", "</s>", "a")]
