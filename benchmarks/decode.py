@@ -22,7 +22,7 @@ from iwsltmt.formats.moses_ini import PHRASE_TABLE, REORDERING_TABLE, read_ini, 
 EFFORTS = {
     "decode": (10, 20, 40, 70, 150),
     "Moses2": (100, 400, 1000),
-    "Moses": (100, 400, 1000),
+    "Moses": (100, 400),
 }
 
 
