@@ -47,6 +47,12 @@ class Hiero:
             *(self._glue_rule(feature, rule, cells, weights) for feature, rule in self._glue),
         ]
 
+    def check_phrases(self, phrases: Options) -> None:
+        """Refuse a gap in the translation of plain words, which only a damaged table has."""
+        if phrases.gaps().any():
+            paths = (str(self._model.tables[feature.name].path) for feature, _ in self._limits)
+            raise damaged(" or ".join(paths), "a rule whose sides do not fit together")
+
     def _look_up(self, feature: Feature, keys: Hashes, weights: Doubles) -> Options:
         phrases = Phrases(make_spans(*np.zeros((3, 0))), keys)
         return self._model.completed(self._model.look_up(feature, phrases, weights))

@@ -75,6 +75,7 @@ class ChartModel:
         parts = [(phrases, make_uses(cells.span(begins, widths), phrases.spans["group"]))]
         words, joins = self._model.vocabulary.hashes[batch.sentences.values], None
         if self._hiero:
+            self._hiero.check_phrases(phrases)
             parts += self._hiero.parts(self._unmarked(words, batch), cells, weights)
         else:
             parts.append(inversions.join_part(cells, limit, len(weights)))

@@ -81,7 +81,7 @@ def swaps(words: Ragged, links: Ragged, option: int) -> bool:
     for link in range(links.starts[option], links.starts[option + 1]):
         target = first + links.values[link, 1]
         if target < stop and words.values[target] == GAP:
-            if seen >= 0:
+            if seen >= 0 and links.values[seen, 1] != links.values[link, 1]:  # Equal if damaged.
                 earlier = links.values[seen, 0] < links.values[link, 0]
                 return earlier != (links.values[seen, 1] < links.values[link, 1])
             seen = link
