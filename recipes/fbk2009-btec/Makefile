@@ -51,18 +51,13 @@ $(VARIANTS:%=contrasts/%/system.yaml): contrasts/%/system.yaml: model/%.ini mode
 $(VARIANTS:%=variants/%.out): variants/%.out: contrasts/%/system.yaml settings/test
 	$(TRANSLATE)
 
-# Other schemes are runs of this recipe, each of which knows for itself what is out of date.
+# Other schemes are runs of this recipe.
 
 SCHEMES = $(if $(wildcard inputs/ALIGNMENT),,$(if $(IS_TURKISH)$(IS_ARABIC),unsegmented) \
   $(if $(IS_ARABIC),artok))
-PASSED_ON = SRC TGT TARGET_SCHEME PLACEHOLDERS STRIP ALIGNER DECODER INPUT PRUNE ORDER OPTIMIZER SEED \
-  THREADS CLUSTER MEMORY SHARDS
 
-.PHONY: always
 $(SCHEMES:%=runs/%/test.out): runs/%/test.out: always
-	+@iwsltmt recipe fbk2009-btec DATA=inputs WORK=$(@D) SCHEME=$(subst unsegmented,none,$*) \
-	  $(foreach name,$(PASSED_ON),'$(name)=$($(name))') \
-	  $(foreach name,LM TREEBANK,$(name)=$(wildcard inputs/$(name))) -s test.out
+	+@$(call sub_run,fbk2009-btec) WORK=$(@D) SCHEME=$(subst unsegmented,none,$*) test.out
 
 $(SCHEMES:%=variants/%.out): variants/%.out: runs/%/test.out
 	$(COPY)
