@@ -30,7 +30,7 @@ class Recaser:
         self._model = read_recase_model(path)
         ids = {lower(form, language): word for word, form in enumerate(self._model.forms)}
         self._ids = Memo(lambda token: ids.get(lower(fold(token), language), UNKNOWN))
-        self._may_change = np.delete(self._model.priors, LOWER, axis=1).any(axis=1)
+        self._may_change = np.delete(self._model.priors, LOWER, axis=1).sum(axis=1) > 0
 
     def recase(self, lines: list[list[str]]) -> None:
         """Recase lines of unescaped tokens in place. One that has a capital stays as it is."""
