@@ -67,18 +67,14 @@ $(RUNS:%=data/%/train.$(TGT)): data/%/train.$(TGT): chosen/in-domain.$(TGT) chos
 	  cat $(addsuffix .$$end,chosen/in-domain $(sort $(call on_top_of,$*) chosen/$*)) > $@.partial && \
 	  mv $@.partial $(@D)/train.$$end || exit; done
 
-# The runs, each of which knows for itself what is out of date.
+# The runs, which have the user's other files as they are.
 
-PASSED_ON = SRC TGT SCHEME TARGET_SCHEME PLACEHOLDERS STRIP APPROXIMATE ALIGNER DECODER INPUT ORDER \
-  OPTIMIZER SEED THREADS CLUSTER MEMORY SHARDS
 SHARED = dev.* test.* mono.*
 
-.PHONY: always
 $(RUNS:%=runs/%/test.out): runs/%/test.out: data/%/train.$(TGT) always
 	@rm -f $(addprefix $(<D)/,$(SHARED))
 	@ln -s $(addprefix ../../,$(wildcard $(addprefix inputs/,$(SHARED)))) $(<D)
-	+@iwsltmt recipe upv2010-talk DATA=$(<D) WORK=$(@D) $(foreach name,$(PASSED_ON),'$(name)=$($(name))') \
-	  $(foreach name,LM TREEBANK,$(name)=$(wildcard inputs/$(name))) -s test.out variants/baseline.out
+	+@$(call sub_run,upv2010-talk) DATA=$(<D) WORK=$(@D) test.out variants/baseline.out
 
 ifdef FINAL
 $(FIRST_PASS)/system.yaml $(parts): $(FINAL)test.out ;
