@@ -69,10 +69,10 @@ class Direction:
         }
         return {name: mixture.mixed_perplexity(target, found) for name, found in weights.items()}
 
-    def seconds(self, system: str) -> float:
-        """Return the CPU time of decoding the test set, without loading."""
+    def seconds(self, ini: str, *more: str) -> float:
+        """Return the CPU time of decoding the test set, without loading, before dev joins."""
         flags = "-i", self.tokens(self.source), "-threads", 1, "-v", 1
-        run = measure(IWSLTMT, "decode", "-f", self.work / system / "model/moses.ini", *flags)
+        run = measure(IWSLTMT, "decode", "-f", self.work / ini, *flags, *more)
         return float(run.stderr.split()[-3])
 
     def results(self, groups: int) -> dict[str, dict[str, float]]:
@@ -82,14 +82,14 @@ class Direction:
             f"GROUPS={groups}", *["--old-file=mixture/tuned.ini"] * (not first), *outputs.values()
         )
         systems = {
-            "one LM": "contrasts/one-lm",
-            "sentence": "contrasts/sentence",
-            "two-step": "system",
+            "one LM": ["tuned.ini"],
+            "sentence": ["mixture/tuned.ini", "-feature-overwrite", "LM0 weights=sentence"],
+            "two-step": ["mixture/tuned.ini"],
         }
         return {
             "BLEU": {name: self.bleu(output) for name, output in outputs.items()},
             "perplexity": self.perplexities(groups),
-            "CPU s": {name: self.seconds(system) for name, system in systems.items() if first},
+            "CPU s": {name: self.seconds(*system) for name, system in systems.items() if first},
         }
 
 

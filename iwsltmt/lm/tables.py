@@ -41,6 +41,23 @@ def build_model(reader: ArpaReader) -> ProbingModel:
     return tables.finish()
 
 
+def spread(model: ProbingModel, factor: int) -> ProbingModel:
+    """Return a copy for lookups alone, whose tables are larger and so quicker to search."""
+    counts = [int(buckets) - 1 for buckets in model.buckets[1:]]
+    new = empty_model(counts, factor)
+    new.cells[new.first[1] : new.first[2]] = model.cells[model.first[1] : model.first[2]]
+    for section in 0, *range(2, model.order + 1):
+        _rehash(model, new, section)
+    return new
+
+
+def _rehash(old: ProbingModel, new: ProbingModel, section: int) -> None:
+    cells = old.cells[old.first[section] : old.first[section + 1]]
+    buckets = cells.reshape(int(old.buckets[section]), -1)
+    keys = buckets[:, :2].copy().view(np.uint64)[:, 0]
+    _insert(new, section, keys[keys != 0], buckets[keys != 0, 2:].copy())
+
+
 class _Tables:
     """A model under construction. N-grams are added from the shortest to the longest."""
 
@@ -119,9 +136,7 @@ class _Tables:
         old, new = self._model, empty_model(self._counts)
         new.cells[new.first[0] : new.first[order]] = old.cells[old.first[0] : old.first[order]]
         new.cells[new.first[order + 1] :] = old.cells[old.first[order + 1] :]
-        buckets = old.cells[old.first[order] : old.first[order + 1]].reshape(-1, 4)
-        keys = buckets[:, :2].copy().view(np.uint64)[:, 0]
-        _insert(new, order, keys[keys != 0], buckets[keys != 0, 2:].copy())
+        _rehash(old, new, order)
         self._model = new
 
     def _listed_twice(self, words: Array) -> FormatError:

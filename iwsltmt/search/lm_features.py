@@ -13,9 +13,12 @@ from iwsltmt.lm.classes import WordClasses
 from iwsltmt.lm.mixture import Mixture
 from iwsltmt.lm.model import load_model, word_count
 from iwsltmt.lm.query import word_ids
+from iwsltmt.lm.tables import spread
 from iwsltmt.search.features import FeatureSet
 from iwsltmt.search.language_models import MARKS, LanguageModels, list_models
 from iwsltmt.search.mixtures import Weigher, model_keys
+
+_SMALL_BYTES, _SPREAD = 64 << 20, 4
 
 #: What each mixture has learnt of a whole input. It is empty if there is none to learn from.
 Adaptation = Sequence[Doubles | None]
@@ -33,7 +36,7 @@ class LmFeatures:
         for feature in features.language_models():
             keys = model_keys(feature) if feature.kind == MIXTURE else ["path"]
             mixture = Mixture([load_model(ini.file_of(feature, key)) for key in keys])
-            self._models += [(lm, _load_classes(ini, feature, lm)) for lm in mixture.models]
+            self._models += [(lm, _load_classes(ini, feature, lm)) for lm in _quickest(mixture)]
             starts.append(len(self._models))
             unknown_scores += mixture.unknown_scores.tolist()
             if feature.kind == MIXTURE:
@@ -69,6 +72,14 @@ class LmFeatures:
 
     def _hashed(self, sentences: Ragged) -> Ragged:
         return sentences._replace(values=self._vocabulary.hashes[sentences.values])
+
+
+def _quickest(mixture: Mixture) -> list[ProbingModel]:
+    """A mixture's time goes in searches for absent n-grams, which emptier tables cut short."""
+    is_small = sum(lm.cells.nbytes for lm in mixture.models) <= _SMALL_BYTES
+    if is_small and len(mixture.models) > 1:
+        return [spread(lm, _SPREAD) for lm in mixture.models]
+    return mixture.models
 
 
 def _load_classes(ini: MosesIni, feature: Feature, lm: ProbingModel) -> WordClasses | None:
