@@ -13,7 +13,7 @@ from iwsltmt.align.bitext import (
     renumbered,
     report_overlong,
 )
-from iwsltmt.align.choices import DEFAULT_MODEL, MODELS, POSTERIOR, SYMMETRIZATIONS, require_choice
+from iwsltmt.align.choices import DEFAULT_MODEL, MODELS, POSTERIOR, SYMMETRIZATIONS
 from iwsltmt.align.decoding import choose_links, link_posteriors
 from iwsltmt.align.grid import Grids
 from iwsltmt.align.languages import ClassFiles, describe_languages
@@ -21,7 +21,7 @@ from iwsltmt.align.lexicon import look_up
 from iwsltmt.align.saving import Parameters, load_parameters, save_parameters
 from iwsltmt.align.training import SCHEDULES, train
 from iwsltmt.core.arrays import Doubles, Floats, Ragged, concatenate, offsets
-from iwsltmt.core.errors import FormatError
+from iwsltmt.core.errors import FormatError, require_choice
 from iwsltmt.core.files import PathLike
 from iwsltmt.core.progress import progress
 from iwsltmt.core.threads import ordered_map

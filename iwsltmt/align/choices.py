@@ -1,9 +1,5 @@
 """The names that users choose among. Commands import this without loading NumPy."""
 
-from collections.abc import Collection
-
-from iwsltmt.core.errors import UserError
-
 MODELS = ("ibm1", "diagonal", "hmm", "phrase-hmm", "ibm4", "stem-hmm")
 DEFAULT_MODEL = "stem-hmm"
 
@@ -23,9 +19,3 @@ HEURISTICS = (
 #: Keeps the links whose posteriors are high enough, and so needs a model.
 POSTERIOR = "posterior"
 SYMMETRIZATIONS = (POSTERIOR, *HEURISTICS)
-
-
-def require_choice(what: str, chosen: str, choices: Collection[str]) -> None:
-    """Refuse a name that is not on offer."""
-    if chosen not in choices:
-        raise UserError(f"{chosen!r} is not a {what}; choose among {', '.join(choices)}")

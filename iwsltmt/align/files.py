@@ -3,10 +3,10 @@
 import contextlib
 
 from iwsltmt.align.aligner import Aligner
-from iwsltmt.align.choices import DEFAULT_MODEL, POSTERIOR, SYMMETRIZATIONS, require_choice
+from iwsltmt.align.choices import DEFAULT_MODEL, POSTERIOR, SYMMETRIZATIONS
 from iwsltmt.align.shards import align_shards
 from iwsltmt.core.distinct import require_distinct
-from iwsltmt.core.errors import UserError
+from iwsltmt.core.errors import UserError, require_choice
 from iwsltmt.core.files import PathLike, atomic_output, is_stream
 from iwsltmt.formats.corpus import read_parallel
 from iwsltmt.formats.link_scores import format_pair_scores, format_posteriors

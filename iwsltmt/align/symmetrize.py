@@ -3,9 +3,9 @@
 import numpy as np
 
 from iwsltmt.align.bitext import MAX_WORDS
-from iwsltmt.align.choices import HEURISTICS, require_choice
+from iwsltmt.align.choices import HEURISTICS
 from iwsltmt.core.arrays import Array, Bytes, Flags, Offsets, Ragged
-from iwsltmt.core.errors import FormatError
+from iwsltmt.core.errors import FormatError, require_choice
 from iwsltmt.core.files import PathLike, atomic_output
 from iwsltmt.core.jit import inline, kernel
 from iwsltmt.core.progress import progress

@@ -72,8 +72,7 @@ def run(name: str = "iwsltmt", arguments: list[str] | None = None) -> NoReturn:
     logging.basicConfig(format=f"{name}: %(message)s")
     logging.getLogger("iwsltmt").setLevel(logging.INFO)
     show_progress(sys.stderr.isatty())
-    if isinstance(getattr(sys.stdout, "buffer", None), io.FileIO):  # It would ignore a short write.
-        sys.stdout = open(1, "w", encoding="utf-8", closefd=False)  # noqa: SIM115
+    _make_failed_writes_show()
     signal.signal(signal.SIGTERM, lambda number, _: _fail(name, "terminated", 128 + number))
     arguments = sys.argv[1:] if arguments is None else arguments
     try:
@@ -92,6 +91,14 @@ def run(name: str = "iwsltmt", arguments: list[str] | None = None) -> NoReturn:
         os.dup2(os.open(os.devnull, os.O_WRONLY), 1)  # Or the exit would try a failed write again.
         _fail(name, *_explain(error))
     sys.exit(0)
+
+
+def _make_failed_writes_show() -> None:
+    """An unbuffered standard output would ignore a short write, and a closed one is None."""
+    if sys.stdout is None:
+        os.dup2(os.open(os.devnull, os.O_RDONLY), 1)
+    if sys.stdout is None or isinstance(getattr(sys.stdout, "buffer", None), io.FileIO):
+        sys.stdout = open(1, "w", encoding="utf-8", closefd=False)  # noqa: SIM115
 
 
 def invoke(name: str, arguments: list[str]) -> None:

@@ -1,6 +1,7 @@
 """The exceptions that a user's mistake raises. Commands print them as one line."""
 
 import re
+from collections.abc import Collection
 
 _CONTROL = re.compile("[\0-\x08\x0b-\x1f\x7f-\x9f\u2028\u2029]")
 _LONGEST_MESSAGE = 2000
@@ -29,3 +30,9 @@ def _readable(message: str) -> str:
     if len(message) > _LONGEST_MESSAGE:
         message = f"{message[:300]} ... {message[-300:]}"
     return _CONTROL.sub(lambda control: ascii(control[0])[1:-1], message)
+
+
+def require_choice(what: str, chosen: str, choices: Collection[str]) -> None:
+    """Refuse a name that is not on offer."""
+    if chosen not in choices:
+        raise UserError(f"{chosen!r} is not a {what}; choose among {', '.join(choices)}")

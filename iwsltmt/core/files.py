@@ -149,3 +149,9 @@ def scratch_file(folder: Path) -> BinaryIO:
     with tempfile.TemporaryFile(dir=folder) as file:
         descriptor = os.dup(file.fileno())
     return io.BufferedRandom(_NamedFile(descriptor, "r+b", f"a scratch file in {folder}"))
+
+
+def require_writable(output: PathLike) -> None:
+    """Fail now, rather than after long work, if an output cannot be written."""
+    if not is_stream(output):
+        scratch_file(scratch_folder(output)).close()

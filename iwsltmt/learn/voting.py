@@ -2,8 +2,7 @@
 
 from collections.abc import Iterable, Mapping
 
-from iwsltmt.align.choices import require_choice
-from iwsltmt.core.errors import UserError
+from iwsltmt.core.errors import UserError, require_choice
 
 
 def vote_shares(chosen: Iterable[str] | None, weights: Mapping[str, float]) -> dict[str, float]:

@@ -4,14 +4,14 @@ from pathlib import Path
 from typing import Any
 
 from iwsltmt.core.distinct import require_distinct
-from iwsltmt.core.files import PathLike
+from iwsltmt.core.files import PathLike, require_writable
 from iwsltmt.formats.entities import read_entities
 from iwsltmt.formats.text import TextSource, name_of
 from iwsltmt.ner.recognizer import FILE_NAME, NameRecognizer, as_block
 from iwsltmt.ner.respelling import Respeller
 from iwsltmt.ner.score import NameScore, compare_names
 from iwsltmt.text.prepare import Preparer
-from iwsltmt.text.streams import convert_file, require_writable
+from iwsltmt.text.streams import convert_file
 
 
 def train_recognizer(data: TextSource, model: PathLike, **options: Any) -> None:

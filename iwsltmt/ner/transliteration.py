@@ -11,9 +11,8 @@ from pathlib import Path
 import numpy as np
 import regex
 
-from iwsltmt.align.choices import require_choice
 from iwsltmt.align.files import align_files
-from iwsltmt.core.errors import FormatError, UserError
+from iwsltmt.core.errors import FormatError, UserError, require_choice
 from iwsltmt.core.files import PathLike
 from iwsltmt.formats.moses_ini import REORDERING_TABLE, MosesIni, read_ini, write_ini
 from iwsltmt.formats.name_lists import read_name_pairs

@@ -5,11 +5,10 @@ from typing import NamedTuple, Self
 
 import numpy as np
 
-from iwsltmt.align.choices import require_choice
 from iwsltmt.core.arrays import Doubles, Integers, Ragged, offsets
 from iwsltmt.core.distinct import require_distinct
-from iwsltmt.core.errors import FormatError, UserError
-from iwsltmt.core.files import PathLike
+from iwsltmt.core.errors import FormatError, UserError, require_choice
+from iwsltmt.core.files import PathLike, require_writable
 from iwsltmt.core.progress import progress
 from iwsltmt.core.threads import ordered_map
 from iwsltmt.core.vocabulary import Vocabulary
@@ -22,7 +21,6 @@ from iwsltmt.neural.contexts import MARKS, Linked, find_contexts
 from iwsltmt.neural.network import Network, score_pairs
 from iwsltmt.neural.pieces import PIECES, common_pieces, piece_ids
 from iwsltmt.neural.training import train_network
-from iwsltmt.text.streams import require_writable
 
 _KIND, _VERSION = "joint-model", 1
 _SIDES = "source", "target"

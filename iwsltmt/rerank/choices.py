@@ -5,8 +5,7 @@ from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
 from typing import Any
 
-from iwsltmt.align.choices import require_choice
-from iwsltmt.core.errors import UserError
+from iwsltmt.core.errors import UserError, require_choice
 
 GROUPS = ("links", "pairs", "bigrams", "context")
 ADDED = ("ibm1", "length-ratio", "posteriors")

@@ -9,10 +9,9 @@ from typing import NamedTuple, Self
 
 import numpy as np
 
-from iwsltmt.align.choices import require_choice
 from iwsltmt.core.arrays import Doubles, Offsets, Ragged, concatenate, offsets
 from iwsltmt.core.distinct import require_distinct
-from iwsltmt.core.errors import FormatError, UserError
+from iwsltmt.core.errors import FormatError, UserError, require_choice
 from iwsltmt.core.files import PathLike, all_or_nothing
 from iwsltmt.core.progress import progress
 from iwsltmt.core.threads import ordered_map

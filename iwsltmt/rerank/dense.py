@@ -7,10 +7,9 @@ from pathlib import Path
 import numpy as np
 
 from iwsltmt.align.aligner import Aligner
-from iwsltmt.align.choices import require_choice
 from iwsltmt.align.saving import load_parameters
 from iwsltmt.core.arrays import Doubles, concatenate
-from iwsltmt.core.errors import UserError
+from iwsltmt.core.errors import UserError, require_choice
 from iwsltmt.core.files import PathLike
 from iwsltmt.formats.corpus import Corpus
 from iwsltmt.formats.probing import OtherBinary

@@ -4,13 +4,12 @@ from collections.abc import Sequence
 from typing import Any
 
 from iwsltmt.core.distinct import require_distinct
-from iwsltmt.core.files import PathLike, atomic_output
+from iwsltmt.core.files import PathLike, atomic_output, require_writable
 from iwsltmt.formats.nbest import format_nbest, spell
 from iwsltmt.formats.text import TextSource
 from iwsltmt.rerank.dense import name_files
 from iwsltmt.rerank.lists import best_first, chunks_of, slice_lists, take
 from iwsltmt.rerank.reranker import Reranker
-from iwsltmt.text.streams import require_writable
 
 
 def train_reranker(

@@ -6,8 +6,7 @@ from dataclasses import dataclass
 from fractions import Fraction
 from typing import NamedTuple
 
-from iwsltmt.align.choices import require_choice
-from iwsltmt.core.errors import UserError
+from iwsltmt.core.errors import UserError, require_choice
 
 #: Each method, with its default order of n-grams.
 ORDERS = {"moore-lewis": 2, "probabilistic": 5, "infrequent": 3, "feature-decay": 3, "random": 1}

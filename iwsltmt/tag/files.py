@@ -2,17 +2,15 @@
 
 import functools
 
-from iwsltmt.align.choices import require_choice
 from iwsltmt.core.distinct import require_distinct
-from iwsltmt.core.errors import FormatError, UserError
-from iwsltmt.core.files import PathLike, atomic_output, is_stream
+from iwsltmt.core.errors import FormatError, UserError, require_choice
+from iwsltmt.core.files import PathLike, atomic_output, is_stream, require_writable
 from iwsltmt.core.processes import process_map
 from iwsltmt.core.progress import progress
 from iwsltmt.formats.conllu import format_sentence
 from iwsltmt.formats.text import TextSource, read_blocks
 from iwsltmt.tag.choices import CLASSES, FORMATS, PARSER_EPOCHS, TAGGER_EPOCHS
 from iwsltmt.tag.tagger import Tagger
-from iwsltmt.text.streams import require_writable
 
 _LINES_PER_TASK = 200
 

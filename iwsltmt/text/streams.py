@@ -10,7 +10,7 @@ from collections.abc import Callable, Iterator
 from pathlib import Path
 from typing import TypeVar
 
-from iwsltmt.core.files import PathLike, atomic_output, is_stream, scratch_file, scratch_folder
+from iwsltmt.core.files import PathLike, atomic_output, is_stream
 from iwsltmt.core.processes import process_map, take_turns
 from iwsltmt.core.progress import progress
 from iwsltmt.core.threads import thread_count
@@ -26,12 +26,6 @@ _MAX_PROCESSES = 16
 
 Counts = TypeVar("Counts")
 Converter = Callable[[Block], bytes]
-
-
-def require_writable(output: PathLike) -> None:
-    """Fail now, rather than after long work, if an output cannot be written."""
-    if not is_stream(output):
-        scratch_file(scratch_folder(output)).close()
 
 
 def convert_lines(convert: Converter, lines: TextSource) -> list[str]:

@@ -13,7 +13,7 @@ import numpy as np
 
 from iwsltmt.core.arrays import Array, Offsets
 from iwsltmt.core.errors import FormatError
-from iwsltmt.core.files import PathLike
+from iwsltmt.core.files import PathLike, require_writable
 from iwsltmt.formats.recase import CAPITALIZED, LOWER, OWN, SHAPES, RecaseModel, write_recase_model
 from iwsltmt.formats.text import Block, TextSource, name_of
 from iwsltmt.formats.truecase import write_truecase_model
@@ -22,7 +22,7 @@ from iwsltmt.text.escapes import MARK, escape, unescape
 from iwsltmt.text.languages import Language, find_language
 from iwsltmt.text.prepare import Preparer, squeeze_spaces
 from iwsltmt.text.recaser import LEFT, RIGHT, UNKNOWN, context_keys
-from iwsltmt.text.streams import count_in_shares, require_writable
+from iwsltmt.text.streams import count_in_shares
 from iwsltmt.text.tokenizer import fold, is_address
 from iwsltmt.text.truecaser import FIRST_WORD
 

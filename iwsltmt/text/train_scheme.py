@@ -4,13 +4,13 @@ from collections import Counter
 from collections.abc import Iterator
 
 from iwsltmt.core.errors import FormatError
-from iwsltmt.core.files import PathLike
+from iwsltmt.core.files import PathLike, require_writable
 from iwsltmt.formats.scheme import SchemeModel, write_scheme_model
 from iwsltmt.formats.text import Block, TextSource, name_of
 from iwsltmt.text.escapes import unescape
 from iwsltmt.text.prepare import Preparer
 from iwsltmt.text.schemes.registry import find_scheme
-from iwsltmt.text.streams import count_in_shares, require_writable
+from iwsltmt.text.streams import count_in_shares
 from iwsltmt.text.tokenizer import is_address
 
 

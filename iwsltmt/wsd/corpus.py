@@ -8,7 +8,7 @@ import numpy as np
 
 from iwsltmt.core.distinct import require_distinct
 from iwsltmt.core.errors import FormatError, UserError
-from iwsltmt.core.files import PathLike, all_or_nothing
+from iwsltmt.core.files import PathLike, all_or_nothing, require_writable
 from iwsltmt.formats.moses_ini import PHRASE_TABLE, write_ini
 from iwsltmt.formats.nbest import spell
 from iwsltmt.formats.text import TextSource, name_of
@@ -20,7 +20,6 @@ from iwsltmt.search.model import load_table
 from iwsltmt.search.sense_model import FILE_NAME, SenseModel
 from iwsltmt.search.senses import with_senses
 from iwsltmt.tag.tagger import Tagger
-from iwsltmt.text.streams import require_writable
 from iwsltmt.wsd.inventory import Translations, common_phrases, list_items, uses_of
 from iwsltmt.wsd.occurrences import find_occurrences
 from iwsltmt.wsd.training import Design, train_classifiers, with_strength

@@ -7,7 +7,7 @@ import numpy as np
 
 from iwsltmt.core.arrays import Ragged, gather, run_positions
 from iwsltmt.core.errors import FormatError
-from iwsltmt.core.files import PathLike
+from iwsltmt.core.files import PathLike, require_writable
 from iwsltmt.core.vocabulary import hash_words
 from iwsltmt.formats.corpus import read_corpus
 from iwsltmt.formats.senseval import Instance, read_key, read_sample
@@ -20,7 +20,6 @@ from iwsltmt.learn.voting import vote_shares
 from iwsltmt.search.sense_model import FILE_NAME, Column, Contexts, SenseModel
 from iwsltmt.tag.tagger import Tagger
 from iwsltmt.text.escapes import escape
-from iwsltmt.text.streams import require_writable
 from iwsltmt.wsd.explain import Choice, choose
 from iwsltmt.wsd.training import Design, Uses, pack_names, train_classifiers, with_strength
 

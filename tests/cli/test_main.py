@@ -54,3 +54,11 @@ def test_every_package_and_tool_is_installed():
     scripts = setup["options.entry_points"]["console_scripts"].split()
     assert {*scripts[::3], "check-tools"} == {path.name for path in (ROOT / "bin").iterdir()}
     assert all(hasattr(main, target.split(":")[1]) for target in scripts[2::3])
+
+
+@pytest.mark.parametrize("arguments", ["--version", "prepare --lang en"])
+def test_a_closed_standard_output_is_an_error(launcher, arguments):
+    script = f'echo text | "$0" {arguments} >&-'
+    result = subprocess.run(["sh", "-c", script, launcher], capture_output=True, text=True)
+    assert (result.returncode, result.stderr.count("\n")) == (1, 1), result.stderr
+    assert "Bad file descriptor" in result.stderr
