@@ -1,6 +1,6 @@
 # Raw text to tokens. Models see lower case; the recaser brings the target's case back.
 
-PREPARE = iwsltmt prepare --lowercase --no-reversible $(MARKING)
+PREPARE = iwsltmt prepare --lowercase --no-reversible $(MARKING) $(WITH_THREADS)
 MARKING = $(addprefix --placeholders ,$(filter-out no,$(PLACEHOLDERS)))
 stripping = $(if $(filter $1 both,$(STRIP)),--strip-punctuation)
 # A stem with both sides gets placeholders only for the values that both have.
