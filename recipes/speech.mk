@@ -10,7 +10,7 @@ SOURCE_TEXT = $(if $(IS_SPOKEN),spoken,inputs)
 source_text = settings/$1 settings/INPUT $(if $(IS_SPOKEN),spoken/$1.$(SRC))
 
 spoken/train.$(SRC) spoken/dev.$(SRC): spoken/%.$(SRC): settings/% $(LANGUAGES)
-	iwsltmt spoken --lang $(SRC) -i inputs/$(@F) -o $@
+	iwsltmt spoken --lang $(SRC) -i inputs/$(@F) -o $@ $(WITH_THREADS)
 
 DEV_SOURCE = tokens/dev.$(or $(LATTICES),$(SRC))
 TEST_SOURCE = inputs/test.$(if $(LATTICES),plf,$(SRC))
