@@ -43,8 +43,8 @@ def load_relatives(features: FeatureSet, feature: Feature) -> Scheme:
     path = features.ini.file_of(feature)
     scheme = load_scheme(read_scheme_model(path).lang, None, path)
     if not hasattr(scheme.rules, "relatives"):
-        problem = f"the scheme {scheme.name} finds no relatives; use one for Arabic or Turkish"
-        raise features.ini.error(feature, problem)
+        remedy = "use one for Arabic or Turkish, or whole"
+        raise features.ini.error(feature, f"the scheme {scheme.name} finds no relatives; {remedy}")
     return scheme
 
 

@@ -46,7 +46,7 @@ VARIABLES = {
     ),
     "STRIP": Variable("SIDE", "Strips punctuation from the `source` or `both`.", "no|source|both"),
     "APPROXIMATE": Variable(
-        "yes|no", "Translate unknown Arabic or Turkish words as their relatives.", "yes|no"
+        "yes|no", "Translate unknown words as their relatives, if the scheme has any.", "yes|no"
     ),
     "ALIGNER": Variable(
         "NAME,...",
@@ -116,6 +116,8 @@ def check_variables(given: Mapping[str, object]) -> dict[str, str]:
     if hasattr(kind, "relatives"):
         values["APPROXIMATE"] = values["APPROXIMATE"] or "yes"
     elif values["APPROXIMATE"] == "yes":
-        raise UserError(f"APPROXIMATE=yes needs a scheme for Arabic or Turkish, not {scheme}")
+        raise UserError(
+            f"APPROXIMATE=yes needs a scheme for Arabic or Turkish, or whole, not {scheme}"
+        )
     find_scheme(values["TGT"], values["TARGET_SCHEME"] or None, target=True)
     return values

@@ -103,13 +103,15 @@ def test_the_commands_answer_an_open_pipe(run, launcher, tmp_path):
 
 @pytest.mark.parametrize("lang", ["ar", "ja", "tr", "zh"])
 def test_the_help_lists_every_scheme(lang):
-    assert f"  {', '.join(list(schemes_of(lang))[:-3])}\n" in SCHEME_NAMES
+    general = schemes_of("und")
+    for names in general, [name for name in schemes_of(lang) if name not in general]:
+        assert f"  {', '.join(names)}\n" in SCHEME_NAMES
 
 
 def test_mistakes_are_named(subwords, tmp_path):
     write_scheme_model(tmp_path / "bad", SchemeModel("it", "bpe", False, {"model": "AAAA"}))
     for settings, message in [
-        ({"lang": "it", "scheme": "words"}, r"\(none, bpe, unigram\), found 'words'"),
+        ({"lang": "it", "scheme": "words"}, r"\(none, bpe, unigram, whole\), found 'words'"),
         ({"lang": "it", "scheme": "bpe"}, "must first learn.*train-scheme"),
         ({"lang": "fr", "scheme_model": subwords}, "was trained for it"),
         ({"lang": "it", "scheme": "none", "scheme_model": subwords}, "holds the scheme"),
