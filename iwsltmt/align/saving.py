@@ -69,8 +69,7 @@ def _model(kind: type[Model], arrays: dict[str, Array], direction: str) -> Model
 
 def _vocabulary(text: Array) -> Vocabulary:
     _require(text.dtype == np.uint8 and text.ndim == 1, "words")
-    starts = np.append(0, np.flatnonzero(text == ord(" ")) + 1)
-    return Vocabulary.from_spellings(Ragged(text, starts))
+    return Vocabulary.from_text(text)
 
 
 def _lexicon(arrays: dict[str, Array], sources: int, targets: int) -> Lexicon:

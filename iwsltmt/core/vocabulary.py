@@ -35,6 +35,11 @@ class Vocabulary:
         vocabulary.add_spans(data, starts[:-1], starts[1:] - 1)
         return vocabulary
 
+    @classmethod
+    def from_text(cls, text: Bytes) -> "Vocabulary":
+        """Rebuild a vocabulary from the values of its `spellings` alone."""
+        return cls.from_spellings(Ragged(text, np.append(0, np.flatnonzero(text == ord(" ")) + 1)))
+
     def __len__(self) -> int:
         return self._size
 

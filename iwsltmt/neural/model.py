@@ -78,8 +78,7 @@ class JointModel:
             name: Network(*(arrays[f"{name}.{field}"] for field in Network._fields))
             for name in settings["directions"]
         }
-        pieces = [Vocabulary(arrays[side].tobytes().decode().split(" ")[:-1]) for side in _SIDES]
-        return cls(pieces, networks)
+        return cls([Vocabulary.from_text(arrays[side]) for side in _SIDES], networks)
 
     def save(self, path: PathLike) -> None:
         arrays = {

@@ -10,7 +10,7 @@ from iwsltmt.core.errors import UserError
 from iwsltmt.core.files import PathLike, all_or_nothing
 from iwsltmt.core.vocabulary import Vocabulary
 from iwsltmt.formats.corpus import read_corpus
-from iwsltmt.formats.text import TextSource, write_lines
+from iwsltmt.formats.text import TextSource, require_equal_lengths, write_lines
 from iwsltmt.metrics.bleu import ORDER, bleu, match_ngrams
 from iwsltmt.rerank.choices import MARGIN, require_range
 from iwsltmt.rerank.quality import read_references
@@ -46,9 +46,10 @@ def choose_system(
     require_range("--margin", margin, 0, 100)
     require_distinct([*candidates.values(), *references], output, record)
     vocabulary, scores = Vocabulary(), []
-    for text in candidates.values():
-        sentences, _, name = read_corpus(text, vocabulary)
-        grouped = read_references(references, vocabulary, name, sentences.rows)
+    texts = [read_corpus(text, vocabulary) for text in candidates.values()]
+    grouped = read_references(references, vocabulary, texts[0].name, texts[0].sentences.rows)
+    require_equal_lengths(*((text.name, text.sentences.rows) for text in texts))
+    for sentences, _, _ in texts:
         matches = match_ngrams(np.arange(sentences.rows + 1), sentences, grouped, ORDER)
         scores.append(100 * bleu(matches.statistics.sum(axis=0, dtype=np.float64)))
     best = int(np.argmax(scores)) if max(scores) - scores[0] >= margin else 0
