@@ -66,7 +66,7 @@ def group() -> None:
 
 def run(name: str = "iwsltmt", arguments: list[str] | None = None) -> NoReturn:
     """Run a command and exit. A user's mistake or a failing machine ends in one line."""
-    os.environ.setdefault("OPENBLAS_NUM_THREADS", "1")  # Our threads call BLAS; it needs none.
+    os.environ.setdefault("OPENBLAS_NUM_THREADS", "1")  # Or it starts threads that we never use.
     gc.set_threshold(200_000)  # Importing Numba makes many objects and no garbage.
     atexit.register(gc.freeze)
     logging.basicConfig(format=f"{name}: %(message)s")

@@ -6,6 +6,7 @@ from typing import NamedTuple
 import numpy as np
 
 from iwsltmt.core.arrays import Array, Floats, Ragged, offsets
+from iwsltmt.core.blas import one_blas_thread
 from iwsltmt.learn.bayes import train_bayes
 from iwsltmt.learn.boosting import train_boosting
 from iwsltmt.learn.classifiers import Classifier
@@ -83,6 +84,7 @@ def _scales(keys: Ragged, strengths: Floats) -> Array:
     return np.bincount(rows, strengths[template_of(keys.values)] ** 2, keys.rows) ** -0.5
 
 
+@one_blas_thread
 def _train_neighbours(
     examples: Examples, points: Array, holders: Ragged, scales: Array, settings: Settings
 ) -> tuple[Array, ...]:

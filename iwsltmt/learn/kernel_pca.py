@@ -8,6 +8,7 @@ from typing import NamedTuple
 import numpy as np
 
 from iwsltmt.core.arrays import Doubles
+from iwsltmt.core.blas import one_blas_thread
 
 #: An eigenvalue below this share of the largest is rounding noise.
 _NEGLIGIBLE = 1e-6
@@ -24,6 +25,7 @@ class Components(NamedTuple):
     shifts: Doubles
 
 
+@one_blas_thread
 def find_components(gram: Doubles, count: int) -> Components:
     """Return up to `count` components, the largest first, from the examples' kernel matrix."""
     means = gram.mean(axis=0)

@@ -6,11 +6,13 @@ import numpy as np
 from sacrebleu.significance import estimate_ci
 
 from iwsltmt.core.arrays import Doubles
+from iwsltmt.core.blas import one_blas_thread
 
 SAMPLES = 1000
 SEED = 12345
 
 
+@one_blas_thread
 def resample(statistics: Doubles, value: Callable[[Sequence[float]], float]) -> Doubles:
     """Return a metric's value by output and draw, from its statistics by output and line.
 

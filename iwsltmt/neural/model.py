@@ -6,6 +6,7 @@ from typing import NamedTuple, Self
 import numpy as np
 
 from iwsltmt.core.arrays import Doubles, Integers, Ragged, offsets
+from iwsltmt.core.blas import one_blas_thread
 from iwsltmt.core.distinct import require_distinct
 from iwsltmt.core.errors import FormatError, UserError, require_choice
 from iwsltmt.core.files import PathLike, require_writable
@@ -42,6 +43,7 @@ class JointModel:
         self.names = [f"{name}-{part}" for name in networks for part in ("words", "jumps")]
 
     @classmethod
+    @one_blas_thread
     def train(
         cls,
         source: Corpus,

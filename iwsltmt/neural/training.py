@@ -11,6 +11,7 @@ from typing import NamedTuple
 import numpy as np
 
 from iwsltmt.core.arrays import Array, Doubles, Floats, Integers, Offsets, Ragged
+from iwsltmt.core.blas import one_blas_thread
 from iwsltmt.core.jit import inline, kernel
 from iwsltmt.neural.contexts import EDGE, JUMPS, SLOTS, Contexts, Linked, find_contexts
 from iwsltmt.neural.network import Network, add_to
@@ -36,6 +37,7 @@ class _Gradient(NamedTuple):
     steps: Integers
 
 
+@one_blas_thread
 def train_network(
     pairs: Linked,
     pieces: Integers,

@@ -15,6 +15,7 @@ import numpy as np
 
 from iwsltmt.align.saving import Parameters
 from iwsltmt.core.arrays import Array, Doubles, Floats
+from iwsltmt.core.blas import one_blas_thread
 from iwsltmt.core.errors import UserError
 from iwsltmt.metrics.bleu import REFERENCE_LENGTH, STATISTICS, bleu
 from iwsltmt.rerank.choices import BayesSettings
@@ -35,16 +36,19 @@ class Bayes(Ranker):
     shares: Doubles
     delta: float
 
+    @one_blas_thread
     def score(self, batch: Batch, dense: Floats, aligner: Parameters | None) -> Doubles:
         lists = itertools.pairwise(batch.lists.starts.tolist())
         terms = (_log_posteriors(dense[slice(*rows)], self.samples) / self.delta for rows in lists)
         return np.concatenate([_log_sum(term + self.shares, axis=1) for term in terms])
 
+    @one_blas_thread
     def strengths(self, names: Sequence[str], spreads: Doubles) -> dict[str, float]:
         mean = self.samples @ np.exp(self.shares - _log_sum(self.shares, axis=0))
         return dict(zip(names, (mean * spreads).tolist(), strict=True))
 
 
+@one_blas_thread
 def train_bayes(training: Training, settings: BayesSettings) -> Bayes:
     lists, dense = training.batch.lists, training.dense
     tuned = _tuned_weights(dense, lists.features.shape[1])

@@ -38,7 +38,7 @@ def mean_distances(pool: Ragged, weights: Doubles) -> Doubles:
     """Return each string's weighted dissimilarity from the pool. The set median has the least."""
     strings = pool.tolist()
     scorer = Levenshtein.normalized_distance
-    return cdist(strings, strings, scorer=scorer, dtype=np.float64) @ weights
+    return (cdist(strings, strings, scorer=scorer, dtype=np.float64) * weights).sum(axis=1)
 
 
 def median_string(pool: Ragged, weights: Doubles, start: WordIds) -> WordIds:

@@ -9,6 +9,7 @@ from typing import Any, Self
 import numpy as np
 
 from iwsltmt.core.arrays import Doubles, Flags, Floats, Integers, Offsets
+from iwsltmt.core.blas import one_blas_thread
 from iwsltmt.core.errors import FormatError, UserError
 from iwsltmt.core.files import PathLike
 from iwsltmt.core.progress import progress
@@ -133,6 +134,7 @@ class Reranker:
         with progress("reranking", len(follows), "lists") as advance:
             return candidates, self.score(candidates, sources, follows, threads, advance)
 
+    @one_blas_thread
     def score(
         self,
         candidates: Candidates,

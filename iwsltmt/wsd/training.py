@@ -6,6 +6,7 @@ from typing import NamedTuple
 import numpy as np
 
 from iwsltmt.core.arrays import Array, Hashes, Ragged, offsets
+from iwsltmt.core.blas import one_blas_thread
 from iwsltmt.core.progress import progress
 from iwsltmt.core.threads import ordered_map
 from iwsltmt.formats.text import TextSource
@@ -50,6 +51,7 @@ def with_strength(strength: float, templates: str) -> dict[str, float]:
     return dict.fromkeys(templates.split(", "), strength)
 
 
+@one_blas_thread
 def train_classifiers(
     design: Design,
     voters: Mapping[str, float],

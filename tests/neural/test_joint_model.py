@@ -2,6 +2,7 @@ import random
 
 import numpy as np
 import pytest
+from threadpoolctl import threadpool_limits
 
 from iwsltmt import Aligner, Reranker, UserError, train_joint_model
 from iwsltmt.core.arrays import Ragged, offsets, ragged
@@ -145,7 +146,8 @@ def spoilt(line, position):
 @pytest.fixture(scope="module")
 def model(tmp_path_factory):
     path = tmp_path_factory.mktemp("joint") / "joint"
-    train_joint_model(*toy(500, 0), path, epochs=5, threads=1)
+    with threadpool_limits(2, "blas"):  # As in a program of the user's; the command has one.
+        train_joint_model(*toy(500, 0), path, epochs=5, threads=1)
     return path
 
 
