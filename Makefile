@@ -20,7 +20,7 @@ demo: .venv/installed
 	@echo "The sample is model-written and formulaic, so its score says nothing about quality."
 
 test: .venv/installed-dev
-	$(BIN)/python -m pytest -n 2 --dist loadfile
+	$(BIN)/python -m pytest -n 2 --dist loadfile --max-worker-restart 0
 
 test-slurm: .venv/installed-dev
 	tests/with-slurm $(BIN)/python -m pytest tests/system/on_slurm.py

@@ -14,6 +14,9 @@ ROOT = Path(__file__).parents[1]
 SHARED_DATA = ROOT.parent / "shared" / "data"
 
 os.environ.setdefault("NUMBA_BOUNDSCHECK", "1")
+# Where these are set, pytest explains unequal values in full, which takes hours for two models.
+for variable in "CI", "BUILD_NUMBER":
+    os.environ.pop(variable, None)
 os.environ["IWSLTMT_PYTHON"] = sys.executable
 cache_folder().mkdir(parents=True, exist_ok=True)  # Or the first command says that it compiles.
 
