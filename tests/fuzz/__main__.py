@@ -24,7 +24,7 @@ _STUCK_SECONDS = 120  # Of CPU time on one input: enough to compile any kernel.
 
 @click.command()
 @click.argument("parsers", nargs=-1, type=click.Choice(list(PARSERS)))
-@click.option("--seconds", default=600.0, help="How long to fuzz each parser, by the clock.")
+@click.option("--seconds", default=600.0, help="How long to fuzz each parser, in CPU time.")
 @click.option("--inputs", default=sys.maxsize, help="Stop sooner, after so many inputs.")
 @click.option("--seed", default=1)
 def main(parsers: tuple[str, ...], seconds: float, inputs: int, seed: int) -> None:
@@ -42,11 +42,11 @@ def _run(parser: str, seconds: float, inputs: int, seed: int) -> bool:
     cases = PARSERS[parser](Models(folder))
     for case in cases:
         assert (refusal := attempt(case, case.sample, folder)) is None, refusal
-    started, deadline = time.process_time(), time.monotonic() + seconds
+    started = time.process_time()
 
     def go_on(done: int) -> bool:
         signal.setitimer(signal.ITIMER_VIRTUAL, _STUCK_SECONDS)
-        return done < inputs and time.monotonic() < deadline
+        return done < inputs and time.process_time() - started < seconds
 
     report = fuzz(cases, folder, seed, go_on)
     signal.setitimer(signal.ITIMER_VIRTUAL, 0)
