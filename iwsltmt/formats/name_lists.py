@@ -7,7 +7,7 @@ from typing import NamedTuple
 
 from iwsltmt.core.errors import FormatError
 from iwsltmt.formats.entities import TYPE_OF, TYPES
-from iwsltmt.formats.text import TextSource, name_of, read_lines
+from iwsltmt.formats.text import TextSource, composed, name_of, read_lines
 
 _CEDICT = re.compile(r"(\S+) (\S+) \[([^]]*)\] /(.*)/")
 _ASIDE = re.compile(r"\([^)]{0,1000}\)|\[[^]]{0,1000}\]")
@@ -56,7 +56,7 @@ def read_names(source: TextSource) -> Iterator[Name]:
 
 def _cells(line: str) -> list[str]:
     """No name is wholly in quotation marks, so those are a spreadsheet's."""
-    cells = (cell.strip() for cell in line.split("\t"))
+    cells = (cell.strip() for cell in composed(line).split("\t"))
     return [c[1:-1].replace('""', '"') if c[:1] == c[-1:] == '"' else c for c in cells]
 
 

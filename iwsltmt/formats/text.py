@@ -8,6 +8,7 @@ import codecs
 import itertools
 import os
 import re
+import unicodedata
 from collections.abc import Iterable, Iterator
 from typing import NamedTuple
 
@@ -67,6 +68,11 @@ def block_of(lines: Iterable[str]) -> Block:
 def split_tokens(line: str) -> list[str]:
     """Split a line by the token rule. `formats.tokens` does the same in bulk."""
     return _TOKEN.findall(line)
+
+
+def composed(text: str) -> str:
+    """Return text with each accent joined to its letter (NFC), however it was saved."""
+    return unicodedata.normalize("NFC", text)
 
 
 def name_of(source: TextSource) -> str:

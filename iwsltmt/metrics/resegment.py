@@ -18,6 +18,7 @@ from iwsltmt.core.jit import kernel
 from iwsltmt.formats.text import (
     SEPARATORS,
     TextSource,
+    composed,
     name_of,
     read_lines,
     require_equal_lengths,
@@ -88,6 +89,7 @@ def _resegment_talk(text: str, rows: list[tuple[str, ...]], lowercase: bool) -> 
     ids: dict[str, int] = {}
 
     def encode(words: list[str]) -> Array:
+        words = list(map(composed, words))
         exact = map(str.lower, words) if lowercase else words
         loose = (_SIGNS.sub("", word).casefold() for word in words)
         forms = itertools.chain(exact, loose)

@@ -11,7 +11,7 @@ import regex
 from iwsltmt.core.arrays import Doubles
 from iwsltmt.core.errors import FormatError, UserError
 from iwsltmt.core.progress import progress
-from iwsltmt.formats.text import TextSource, name_of, read_lines, require_equal_lengths
+from iwsltmt.formats.text import TextSource, composed, name_of, read_lines, require_equal_lengths
 from iwsltmt.metrics import bootstrap
 from iwsltmt.metrics.catalog import Catalog, Metric, Settings
 from iwsltmt.metrics.choices import (
@@ -165,7 +165,7 @@ def _group_references(
 
 
 def _read_sentences(source: TextSource) -> list[str]:
-    lines = list(read_lines(source))
+    lines = list(map(composed, read_lines(source)))
     for number, line in enumerate(lines, start=1):
         if len(_UNSPACED_LETTER.sub(" x ", line).split()) > MAX_LINE_WORDS:
             problem = f"expected at most {MAX_LINE_WORDS} words; put each sentence"

@@ -8,7 +8,7 @@ import numpy as np
 from iwsltmt.core.arrays import Array, Bytes, Hashes, Offsets, Ragged, WordIds, offsets
 from iwsltmt.core.hashing import mix
 from iwsltmt.core.jit import kernel
-from iwsltmt.formats.text import split_tokens
+from iwsltmt.formats.text import composed, split_tokens
 from iwsltmt.learn.examples import find_sorted
 from iwsltmt.ner.labels import FIRST, INNER, LAST, ONLY
 
@@ -18,7 +18,7 @@ LONGEST = 6
 
 def plain_name(text: str) -> str:
     """Return the spelling by which lists know a name."""
-    return "".join(split_tokens(text)).lower()
+    return composed("".join(split_tokens(text))).lower()
 
 
 class Lexicon(NamedTuple):
@@ -58,7 +58,7 @@ def run_keys(spellings: Sequence[str], sentences: Ragged) -> Hashes:
 
     No spelling has a space in it.
     """
-    encoded = [spelling.lower().encode() for spelling in spellings]
+    encoded = [composed(spelling).lower().encode() for spelling in spellings]
     text = Ragged(np.frombuffer(b"".join(encoded), np.uint8), offsets(list(map(len, encoded))))
     keys = np.zeros((len(sentences.values), LONGEST), np.uint64)
     _hash_runs(text, sentences.values, sentences.starts, keys)

@@ -10,7 +10,7 @@ from unicode_rbnf import FormatPurpose, RbnfEngine
 from unicode_rbnf.engine import RbnfError
 
 from iwsltmt.core.files import PathLike
-from iwsltmt.formats.text import Block, TextSource
+from iwsltmt.formats.text import Block, TextSource, composed
 from iwsltmt.text.casing import lower
 from iwsltmt.text.languages import find_language, primary_code
 from iwsltmt.text.memo import Memo
@@ -74,7 +74,7 @@ class Speaker:
         """Return the words for what stands between two spaces, each with a space after it."""
         if chunk == "\n":
             return chunk
-        parts = split_at_addresses(re.sub(NON_WORD, "", chunk))
+        parts = split_at_addresses(re.sub(NON_WORD, "", composed(chunk)))
         for index in range(0, len(parts), 2):
             words = (
                 self._number.sub(self._say_number, parts[index]) if self._engine else parts[index]

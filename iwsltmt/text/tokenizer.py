@@ -1,9 +1,8 @@
 """Where a line breaks into tokens. The rules are close to those of Moses's tokenizer.perl."""
 
-import unicodedata
-
 import regex
 
+from iwsltmt.formats.text import composed
 from iwsltmt.text.languages import Language
 
 #: A letter of a script that is written without spaces. Each is a token, with its marks.
@@ -57,7 +56,7 @@ def fold(token: str) -> str:
     """Return the plain form of a token: composed letters, and ASCII quotes, dashes and dots."""
     if token.isascii() and "`" not in token:
         return token
-    return token if is_address(token) else unicodedata.normalize("NFC", token.translate(_FOLDED))
+    return token if is_address(token) else composed(token.translate(_FOLDED))
 
 
 class Tokenizer:

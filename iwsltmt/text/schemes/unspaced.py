@@ -8,6 +8,7 @@ from collections.abc import Callable, Iterable
 from typing import Any
 
 from iwsltmt.core.errors import UserError
+from iwsltmt.formats.text import composed
 from iwsltmt.text.tokenizer import split_at_addresses
 
 #: Han characters and kana. `re` searches ranges several times faster than `regex` does scripts.
@@ -36,7 +37,7 @@ _ODD_FORM = re.compile(
 def _normalized(text: str) -> str:
     """Make Latin letters, digits and symbols narrow, and kana and signs beside a letter wide."""
     if "\u3099" in text or "\u309a" in text:  # Voicing marks, apart from their kana.
-        text = unicodedata.normalize("NFC", text)
+        text = composed(text)
     return _ODD_FORM.sub(lambda match: _usual_form(match[0]), text)
 
 
