@@ -18,6 +18,8 @@ from xopen import xopen
 PathLike = str | os.PathLike[str]
 
 _COMPRESSED = (".gz", ".bz2", ".xz", ".zst")
+#: Linux caches large writes in huge pages, in which a mapped model is quicker to search.
+_BUFFER_BYTES = 1 << 23
 _waiting: ContextVar[list[tuple[Path, Path]] | None] = ContextVar("waiting", default=None)
 
 
@@ -122,7 +124,8 @@ class _NamedFile(io.FileIO):
 @contextlib.contextmanager
 def _open_output(path: Path, mode: str, name: str) -> Iterator[BinaryIO]:
     ending = Path(name).suffix
-    with io.BufferedWriter(_NamedFile(path, mode, name)) as file:
+    size = io.DEFAULT_BUFFER_SIZE if is_stream(name) else _BUFFER_BYTES
+    with io.BufferedWriter(_NamedFile(path, mode, name), size) as file:
         if ending in _COMPRESSED:
             with xopen(file, "wb", compresslevel=1, threads=0, format=ending[1:]) as compressed:
                 yield compressed

@@ -25,12 +25,15 @@ from iwsltmt.core.vocabulary import Vocabulary
 
 MAX_ORDER = 10
 MAGIC = b"mmap lm http://kheafield.com/code format version"
+#: For a model of up to this size, memory is spent on speed.
+SMALL_BYTES = 1 << 30
 #: The cell of a backoff of -0.0.
 NO_EXTENSION = 0x80000000
 
 SANITY = struct.pack("<56s3f3IQ", MAGIC + b" 5\n", 0, 1, -0.5, 1, 0xFFFFFFFF, 0, 1)
 PARAMETERS = struct.Struct("<B3xfIB3xI")  # Order, multiplier, type, has words, search version.
-_MULTIPLIER = 1.5
+COUNTS_AT = len(SANITY) + PARAMETERS.size
+_MULTIPLIER, _MULTIPLIER_CELL = 1.5, len(SANITY) // 4 + 1
 
 
 class ProbingModel(NamedTuple):
@@ -88,6 +91,21 @@ def empty_model(counts: Sequence[int], multiplier: float = _MULTIPLIER) -> Probi
     data = np.zeros(4 * first[-1], np.uint8)
     data[: len(header)] = np.frombuffer(header, np.uint8)
     return view_model(data, first, buckets)
+
+
+def emptied(model: ProbingModel, multiplier: float) -> ProbingModel:
+    """Return a model's header, unigrams and spellings, with empty tables of another size."""
+    counts = model.cells[COUNTS_AT // 4 :][: 2 * model.order].copy().view(np.uint64).tolist()
+    new = empty_model(counts, multiplier)
+    new.cells[: new.first[0]] = model.cells[: model.first[0]]
+    new.values[_MULTIPLIER_CELL] = multiplier
+    new.cells[new.first[1] : new.first[2]] = model.cells[model.first[1] : model.first[2]]
+    return new._replace(spellings=model.spellings)
+
+
+def multiplier_of(model: ProbingModel) -> float:
+    """Return how many buckets a model's tables have for each entry."""
+    return float(model.values[_MULTIPLIER_CELL])
 
 
 @inline

@@ -5,6 +5,7 @@ has `crc` in two such gaps, and in the gap after the counts the CRC-32 of all it
 other file is checked for what its tables must satisfy, which leaves a changed score unseen.
 """
 
+import contextlib
 import io
 import mmap
 import struct
@@ -23,9 +24,11 @@ from iwsltmt.formats.archive import damaged, map_file
 from iwsltmt.formats.arpa import MAX_LOGARITHM
 from iwsltmt.formats.integrity import Contents, check_once, checksum, pieces
 from iwsltmt.formats.probing import (
+    COUNTS_AT,
     MAX_ORDER,
     PARAMETERS,
     SANITY,
+    SMALL_BYTES,
     OtherBinary,
     ProbingModel,
     bucket_width,
@@ -36,7 +39,6 @@ from iwsltmt.formats.probing import (
 
 _MARK = b"crc"
 _MARK_PLACES = (slice(89, 92), slice(101, 104))
-_COUNTS_AT = len(SANITY) + PARAMETERS.size
 _MAX_SCORE = 100 * MAX_LOGARITHM  # The n-grams that fill a pruned model's gaps have sums.
 _MISPLACED, _BAD_SCORE = -1, -2
 _SCORE_PROBLEM = (
@@ -63,9 +65,10 @@ def seal(file: BinaryIO) -> None:
 def map_model(path: PathLike) -> ProbingModel:
     """Map a probing binary, and refuse a damaged one."""
     data = map_file(path)
+    _ask_for_huge_pages(data)
     try:
         order, multiplier, kind, has_words, _ = PARAMETERS.unpack_from(data, len(SANITY))
-        counts = struct.unpack_from(f"<{order}Q", data, _COUNTS_AT)
+        counts = struct.unpack_from(f"<{order}Q", data, COUNTS_AT)
     except struct.error as error:
         raise damaged(path, "no whole header") from error
     if data[: len(SANITY)] != SANITY:
@@ -92,9 +95,16 @@ def map_model(path: PathLike) -> ProbingModel:
     return model
 
 
+def _ask_for_huge_pages(data: Contents) -> None:
+    """Lookups fall all over a model, so finding their pages is much of their cost."""
+    if isinstance(data, mmap.mmap) and len(data) <= SMALL_BYTES:
+        with contextlib.suppress(AttributeError, OSError):  # Only Linux has them.
+            data.madvise(mmap.MADV_HUGEPAGE)
+
+
 def _checksum(data: Contents) -> tuple[slice, bytes]:
     """Return the place of a file's checksum, and what should be there."""
-    at = _COUNTS_AT + 8 * data[len(SANITY)]
+    at = COUNTS_AT + 8 * data[len(SANITY)]
     value = checksum(data, at + 4, len(data), checksum(data, 0, at))
     return slice(at, at + 4), value.to_bytes(4, "little")
 

@@ -14,7 +14,9 @@ from iwsltmt.formats.probing import (
     MAX_ORDER,
     NO_EXTENSION,
     ProbingModel,
+    emptied,
     empty_model,
+    multiplier_of,
     ngram_keys,
     probe,
     stored_spellings,
@@ -24,6 +26,7 @@ from iwsltmt.lm.query import prefetch_key
 Cells = NDArray[np.uint32]
 
 ABSENT_UNKNOWN = -100.0  # KenLM's log probability for unknown words if a model has no <unk>.
+_REHASHED = 1 << 16  # Buckets at a time.
 _MAX_LOAD = 0.85
 _AHEAD = 32
 
@@ -41,11 +44,14 @@ def build_model(reader: ArpaReader) -> ProbingModel:
     return tables.finish()
 
 
-def spread(model: ProbingModel, factor: int) -> ProbingModel:
-    """Return a copy for lookups alone, whose tables are larger and so quicker to search."""
-    counts = [int(buckets) - 1 for buckets in model.buckets[1:]]
-    new = empty_model(counts, factor)
-    new.cells[new.first[1] : new.first[2]] = model.cells[model.first[1] : model.first[2]]
+def spread(model: ProbingModel, multiplier: float) -> ProbingModel:
+    """Return a model with at least so many buckets for each entry.
+
+    Most searches are for absent n-grams, and those end sooner in emptier tables.
+    """
+    if multiplier_of(model) >= multiplier:
+        return model
+    new = emptied(model, multiplier)
     for section in 0, *range(2, model.order + 1):
         _rehash(model, new, section)
     return new
@@ -53,9 +59,11 @@ def spread(model: ProbingModel, factor: int) -> ProbingModel:
 
 def _rehash(old: ProbingModel, new: ProbingModel, section: int) -> None:
     cells = old.cells[old.first[section] : old.first[section + 1]]
-    buckets = cells.reshape(int(old.buckets[section]), -1)
-    keys = buckets[:, :2].copy().view(np.uint64)[:, 0]
-    _insert(new, section, keys[keys != 0], buckets[keys != 0, 2:].copy())
+    table = cells.reshape(int(old.buckets[section]), -1)
+    for first in range(0, len(table), _REHASHED):
+        buckets = table[first : first + _REHASHED]
+        buckets = buckets.compress(buckets[:, 0] | buckets[:, 1], axis=0)
+        _insert(new, section, buckets[:, :2].copy().view(np.uint64)[:, 0], buckets[:, 2:].copy())
 
 
 class _Tables:

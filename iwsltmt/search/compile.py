@@ -21,8 +21,10 @@ from iwsltmt.formats.moses_ini import (
     read_ini,
     write_ini,
 )
+from iwsltmt.formats.probing import SMALL_BYTES
 from iwsltmt.formats.table import save_table
 from iwsltmt.lm.model import load_model, save_model
+from iwsltmt.lm.tables import spread
 from iwsltmt.search.approximation import load_relatives, with_approximation
 from iwsltmt.search.configuration import configure
 from iwsltmt.search.feature_lines import kind_of
@@ -39,6 +41,8 @@ _COPIED = {
     SENSES: "senses",
     SOURCE_PARSE: "tagger",
 }
+#: A small language model's buckets for each n-gram. KenLM's default is 1.5.
+_MULTIPLIER = 2.0
 _INPUT_TYPES = {"confusion": CONFUSION, "lattice": LATTICE}
 
 
@@ -94,7 +98,8 @@ def _compile_file(features: FeatureSet, feature: Feature, key: str, stem: Path) 
         copy_file(given, path := Path(f"{stem}.{_COPIED.get(feature.kind, key)}"))
     elif feature.kind in (LANGUAGE_MODEL, MIXTURE):
         path = Path(f"{stem}.probing" if key == "path" else f"{stem}.{key}.probing")
-        save_model(load_model(given), path)
+        model = load_model(given)
+        save_model(spread(model, _MULTIPLIER) if model.cells.nbytes <= SMALL_BYTES else model, path)
     else:
         save_table(load_table(features, feature), path := Path(f"{stem}.table"))
     return path

@@ -18,7 +18,7 @@ from iwsltmt.search.features import FeatureSet
 from iwsltmt.search.language_models import MARKS, LanguageModels, list_models
 from iwsltmt.search.mixtures import Weigher, model_keys
 
-_SMALL_BYTES, _SPREAD = 64 << 20, 4
+_COPIED_BYTES, _MULTIPLIER = 64 << 20, 6
 
 #: What each mixture has learnt of a whole input. It is empty if there is none to learn from.
 Adaptation = Sequence[Doubles | None]
@@ -75,10 +75,10 @@ class LmFeatures:
 
 
 def _quickest(mixture: Mixture) -> list[ProbingModel]:
-    """A mixture's time goes in searches for absent n-grams, which emptier tables cut short."""
-    is_small = sum(lm.cells.nbytes for lm in mixture.models) <= _SMALL_BYTES
+    """A mixture searches each of its models for every word, so emptier tables pay at once."""
+    is_small = sum(lm.cells.nbytes for lm in mixture.models) <= _COPIED_BYTES
     if is_small and len(mixture.models) > 1:
-        return [spread(lm, _SPREAD) for lm in mixture.models]
+        return [spread(lm, _MULTIPLIER) for lm in mixture.models]
     return mixture.models
 
 

@@ -1,9 +1,11 @@
 import math
 
+import kenlm
 import numpy as np
 import pytest
 
 from iwsltmt import Decoder, UserError, compile_model
+from iwsltmt.lm.model import load_model
 from iwsltmt.lm.train import LmSettings, train_lm
 from iwsltmt.search.settings import DEFAULT_BEAM, parse_settings, split_flags
 from iwsltmt.search.source import MAX_WORDS
@@ -239,3 +241,14 @@ def test_no_damage_to_a_compiled_table_leads_out_of_bounds(ini, tmp_path):
 )
 def test_moses_search_settings_map_onto_the_beam(flags, beam):
     assert parse_settings(split_flags(flags.split()), "-{}").beam == beam
+
+
+def test_a_compiled_language_model_is_emptier_and_kenlm_scores_it_alike(ini, tmp_path):
+    once = compile_model(ini, tmp_path / "once")
+    twice = compile_model(once, tmp_path / "twice")
+    given, compiled = tmp_path / "lm", once.parent / "LM0.probing"
+    assert (load_model(compiled).buckets[2:] > load_model(given).buckets[2:]).all()
+    assert (twice.parent / compiled.name).read_bytes() == compiled.read_bytes()
+    for text in "the red house", "house the unseen red":
+        found, wanted = (list(kenlm.Model(str(lm)).full_scores(text)) for lm in (compiled, given))
+        assert found == wanted
