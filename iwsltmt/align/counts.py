@@ -12,12 +12,12 @@ import numpy as np
 
 from iwsltmt.align.bitext import Bitext
 from iwsltmt.align.grid import Grid, Grids, cells_of_source, shape_of
-from iwsltmt.align.lanes import atomic_add
 from iwsltmt.align.lexicon import EMPTY, FLOOR, Lexicon, word_ranges
 from iwsltmt.core.arrays import Array, Doubles, Floats, Hashes, Offsets, Ragged
 from iwsltmt.core.hashing import mix
 from iwsltmt.core.intrinsics import prefetch
 from iwsltmt.core.jit import inline, kernel
+from iwsltmt.core.lanes import atomic_add
 from iwsltmt.core.threads import ordered_map
 
 _MOMENT_SCALE = 2**24

@@ -12,10 +12,10 @@ import numpy as np
 
 from iwsltmt.align.grid import MAX_WIDTH, Grid, shape_of
 from iwsltmt.align.ibm1 import normalize
-from iwsltmt.align.lanes import LANES, load, minimum, spread, store, total
 from iwsltmt.align.model import Model, require_within
 from iwsltmt.core.arrays import Doubles, Floats
 from iwsltmt.core.jit import inline, kernel
+from iwsltmt.core.lanes import LANES, load, minimum, spread, store, total
 
 NULL_PROBABILITY = 0.08
 _TENSIONS = 0.1, 14.0

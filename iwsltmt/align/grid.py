@@ -9,9 +9,9 @@ from typing import NamedTuple
 import numpy as np
 
 from iwsltmt.align.bitext import MAX_WORDS, Bitext
-from iwsltmt.align.lanes import LANES
 from iwsltmt.core.arrays import Floats, Offsets, Ragged, offsets
 from iwsltmt.core.jit import inline
+from iwsltmt.core.lanes import LANES
 
 #: No matrix is wider than this.
 MAX_WIDTH = (MAX_WORDS // LANES + 1) * LANES

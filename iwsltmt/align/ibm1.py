@@ -7,10 +7,10 @@ from typing import Self
 import numpy as np
 
 from iwsltmt.align.grid import Grid, shape_of
-from iwsltmt.align.lanes import LANES, load, spread, store, total
 from iwsltmt.align.model import Model
 from iwsltmt.core.arrays import Doubles, Floats
 from iwsltmt.core.jit import inline, kernel
+from iwsltmt.core.lanes import LANES, load, spread, store, total
 
 
 @dataclass(frozen=True)

@@ -12,9 +12,9 @@ from typing import NamedTuple
 
 import numpy as np
 
-from iwsltmt.align.lanes import LANES, load, spread, store, total
 from iwsltmt.core.arrays import Doubles, Floats, WordIds
 from iwsltmt.core.jit import inline
+from iwsltmt.core.lanes import LANES, load, spread, store, total
 
 #: Jumps of -BACK to AHEAD positions have a column each, and the others share column FAR.
 BACK, AHEAD = 7, 8

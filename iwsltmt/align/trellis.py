@@ -21,9 +21,9 @@ from iwsltmt.align.jumps import (
     room_for_jumps,
     row_of,
 )
-from iwsltmt.align.lanes import LANES, load, spread, store, total
 from iwsltmt.core.arrays import Doubles, Floats, WordIds
 from iwsltmt.core.jit import inline, kernel
+from iwsltmt.core.lanes import LANES, load, spread, store, total
 
 NULL_PROBABILITY = 0.2
 

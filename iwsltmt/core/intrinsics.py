@@ -13,6 +13,7 @@ from numba.cpython.unsafe.numbers import leading_zeros, trailing_zeros
 from numba.extending import intrinsic
 
 __all__ = [
+    "copy_record",
     "count_ones",
     "leading_zeros",
     "load_uint64",
@@ -56,6 +57,13 @@ def _prefetch(_: Any, array: Any, index: Any) -> Any:
     return types.void(array, types.int64), generate
 
 
+def _copy_record(_: Any, source: Any, destination: Any) -> Any:
+    def generate(context: Any, builder: Any, signature: Any, arguments: Any) -> None:
+        cgutils.raw_memmove(builder, arguments[1], arguments[0], ir.IntType(64)(1), source.size)
+
+    return types.void(source, source), generate
+
+
 def _count_ones(_: Any, bits: Any) -> Any:
     return types.int64(types.uint64), lambda context, builder, signature, values: builder.ctpop(
         values[0]
@@ -68,5 +76,7 @@ load_uint64: Callable[[Any, Any], Any] = intrinsic(_load_uint64)
 store_uint64: Callable[[Any, Any, Any], None] = intrinsic(_store_uint64)
 #: `prefetch(array, index)`: start to bring `array[index]` into the cache.
 prefetch: Callable[[Any, Any], None] = intrinsic(_prefetch)
+#: `copy_record(source, destination)`: copy all fields at once. Both are of one type.
+copy_record: Callable[[Any, Any], None] = intrinsic(_copy_record)
 #: `count_ones(bits)`: the number of set bits in a 64-bit word.
 count_ones: Callable[[Any], int] = intrinsic(_count_ones)

@@ -67,14 +67,6 @@ def clear_state(state: State) -> None:
 
 
 @inline
-def copy_state(source: State, destination: State) -> None:
-    destination.key, destination.length = source.key, source.length
-    for index in range(MAX_ORDER - 1):
-        destination.words[index] = source.words[index]
-        destination.backoffs[index] = source.backoffs[index]
-
-
-@inline
 def score_word(model: ProbingModel, before: State, word: int, after: State) -> float:
     """Return the score of `word` in the state `before`, and fill in another record, `after`."""
     key = np.uint64(word)

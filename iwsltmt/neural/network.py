@@ -13,6 +13,7 @@ import numpy as np
 from iwsltmt.core.arrays import Doubles, Floats, Hashes, Integers, Offsets
 from iwsltmt.core.hashing import find_slot, mix, table_size
 from iwsltmt.core.jit import inline, kernel
+from iwsltmt.core.lanes import LANES, load, maximum, spread, store, total
 from iwsltmt.neural.contexts import JUMPS, SLOTS, Contexts
 from iwsltmt.neural.pieces import PIECES
 
@@ -20,8 +21,9 @@ from iwsltmt.neural.pieces import PIECES
 class Network(NamedTuple):
     """`hidden[slot, dimension, unit]` takes `embeddings[piece]` to rectified units.
 
-    The first unit is always 1, as a bias. `outputs[piece]` and `jumps[:, jump]` weigh the units.
-    The marks and the generated side's pieces come first, and only they have outputs.
+    The units are a multiple of 16, and the first is always 1, as a bias. `outputs[piece]` and
+    `jumps[:, jump]` weigh them. The marks and the generated side's pieces come first, and only they
+    have outputs.
     """
 
     embeddings: Floats
@@ -50,14 +52,14 @@ def score_pairs(network: Network, pieces: Integers, contexts: Contexts) -> Doubl
     memo = _Memo(places, added, np.zeros(size, np.uint64), np.empty(size, np.int32))
     scores = np.empty((len(contexts.words), 2))
     scratch = np.empty(added.shape[1], np.float32), np.empty(JUMPS, np.float32)
-    _score(network, pieces, contexts, memo, *scratch, scores)
+    _score(network.outputs, network.jumps.T.copy(), pieces, contexts, memo, *scratch, scores)
     return np.add.reduceat(scores, contexts.starts[:-1])
 
 
 @inline
-def add_to(total: Floats, values: Floats, factor: float) -> None:
-    for index in range(len(total)):
-        total[index] += np.float32(factor) * values[index]
+def add_to(sums: Floats, values: Floats, factor: float) -> None:
+    for index in range(len(sums)):
+        sums[index] += np.float32(factor) * values[index]
 
 
 @kernel
@@ -73,8 +75,8 @@ def _precompute(network: Network, pieces: Integers, inputs: Offsets, added: Floa
 
 @kernel
 def _score(
-    network: Network, pieces: Integers, contexts: Contexts, memo: _Memo, units: Floats,
-    jumps: Floats, scores: Doubles,
+    outputs: Floats, by_jump: Floats, pieces: Integers, contexts: Contexts, memo: _Memo,
+    units: Floats, jumps: Floats, scores: Doubles,
 ) -> None:  # fmt: skip
     for row in range(len(scores)):
         inputs = contexts.inputs.values[
@@ -88,34 +90,41 @@ def _score(
             scores[row, 0], scores[row, 1] = scores[memo.rows[slot], 0], scores[memo.rows[slot], 1]
             continue
         memo.keys[slot], memo.rows[slot] = key, row
-        for unit in range(len(units)):
-            units[unit] = 0
-        for index in range(len(inputs)):
-            add_to(units, memo.added[memo.places[inputs[index]]], 1.0)
-        units[0] = 1
-        scores[row, 0] = _weigh_units(network, pieces[contexts.words[row]], units, jumps)
+        _activate(memo, inputs, units)
+        scores[row, 0] = 0
+        for piece in range(PIECES):
+            scores[row, 0] += _dot(units, outputs[pieces[contexts.words[row], piece]])
+        for jump in range(JUMPS):
+            jumps[jump] = _dot(units, by_jump[jump])
         scores[row, 1] = _log_softmax(jumps, contexts.jumps[row])
 
 
 @inline
-def _weigh_units(network: Network, pieces: Integers, units: Floats, jumps: Floats) -> float:
-    """Return a word's score, and fill in those of the `jumps`."""
-    score = 0.0
-    for jump in range(JUMPS):
-        jumps[jump] = 0
-    for unit in range(len(units)):
-        if units[unit] > 0:
-            add_to(jumps, network.jumps[unit], units[unit])
-            for piece in range(PIECES):
-                score += units[unit] * network.outputs[pieces[piece], unit]
-    return score
+def _activate(memo: _Memo, inputs: Integers, units: Floats) -> None:
+    """Fill in the hidden layer. Two registers at a time take a whole cache line of each row."""
+    for unit in range(0, len(units), 2 * LANES):
+        first = second = spread(0)
+        for index in range(len(inputs)):
+            added = memo.added[np.uint64(memo.places[np.uint64(inputs[index])])]
+            first, second = first + load(added, unit), second + load(added, unit + LANES)
+        store(units, unit, maximum(first, spread(0)))
+        store(units, unit + LANES, maximum(second, spread(0)))
+    units[0] = 1
+
+
+@inline
+def _dot(units: Floats, weights: Floats) -> float:
+    sums = spread(0)
+    for unit in range(0, len(units), LANES):
+        sums = sums + load(units, unit) * load(weights, unit)
+    return total(sums)
 
 
 @inline
 def _log_softmax(scores: Floats, chosen: int) -> float:
-    highest, total = scores[0], 0.0
+    highest, mass = scores[0], 0.0
     for index in range(len(scores)):
         highest = max(highest, scores[index])
     for index in range(len(scores)):
-        total += math.exp(scores[index] - highest)
-    return scores[chosen] - highest - math.log(total)
+        mass += math.exp(scores[index] - highest)
+    return scores[chosen] - highest - math.log(mass)

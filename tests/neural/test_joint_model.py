@@ -79,7 +79,7 @@ def jump_scores(network, units):
 
 def test_scores_match_a_plain_forward_pass():
     draw, (rows, pairs) = np.random.default_rng(0), random_pairs(2, longest=5)
-    shapes = (9, 4), (SLOTS, 4, 6), (9, 6), (6, JUMPS)
+    shapes = (9, 4), (SLOTS, 4, 32), (9, 32), (32, JUMPS)
     network = Network(*(draw.normal(0, 0.3, shape).astype(np.float32) for shape in shapes))
     pieces, wanted = draw.integers(9, size=(MARKS + 10, 3), dtype=np.int32), np.zeros((30, 2))
     for total, row in zip(wanted, rows, strict=True):

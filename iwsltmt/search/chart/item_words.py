@@ -5,9 +5,10 @@ from typing import Any
 import numpy as np
 
 from iwsltmt.core.hashing import Hash, mix
+from iwsltmt.core.intrinsics import copy_record
 from iwsltmt.core.jit import inline
 from iwsltmt.formats.probing import ProbingModel
-from iwsltmt.lm.query import begin_sentence, copy_state
+from iwsltmt.lm.query import begin_sentence
 from iwsltmt.search.chart.lm_edges import add_piece, add_word, start_piece
 from iwsltmt.search.chart.mixed_edges import add_mixed_word
 from iwsltmt.search.chart.problem import ChartProblem
@@ -76,7 +77,7 @@ def _add_gap(
     is_simple, key = left.closed and piece.closed, mix(mix(piece.key, index), right.key)
     seam = work.seams[key & np.uint64(len(work.seams) - 1)]
     if is_simple and seam.key == key:
-        copy_state(after, right)
+        copy_record(after, right)
         return seam.change
     change = add_piece(model, left, right, piece, after, work.scratch[0])
     if is_simple:

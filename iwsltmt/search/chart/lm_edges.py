@@ -7,9 +7,10 @@ the model's state after its last (Heafield et al. 2011).
 import numpy as np
 
 from iwsltmt.core.hashing import mix
+from iwsltmt.core.intrinsics import copy_record
 from iwsltmt.core.jit import inline
 from iwsltmt.formats.probing import MAX_ORDER, ProbingModel, extend_key, probe
-from iwsltmt.lm.query import State, clear_state, copy_state, score_word
+from iwsltmt.lm.query import State, clear_state, score_word
 from iwsltmt.search.workspace import Record
 
 #: A piece's first `length` words, their `scores` without a context, and a key that equal edges
@@ -49,7 +50,7 @@ def _extends_left(model: ProbingModel, left: Record, word: int) -> bool:
 @inline
 def add_word(model: ProbingModel, left: Record, right: State, word: int, scratch: State) -> float:
     """Append a word to the piece with the edges `left` and `right`, and return its score."""
-    copy_state(right, scratch)
+    copy_record(right, scratch)
     score = score_word(model, scratch, word, right)
     if not left.closed:
         left.closed = scratch.length < left.length or not _extends_left(model, left, word)
@@ -65,21 +66,19 @@ def add_piece(
 ) -> float:
     """Append a piece with the edges `piece` and `after`. Return by how much its score changes."""
     if not (left.length or left.closed):
-        left.key, left.length, left.closed = piece.key, piece.length, piece.closed
-        for index in range(MAX_ORDER - 1):
-            left.words[index], left.scores[index] = piece.words[index], piece.scores[index]
-        copy_state(after, right)
+        copy_record(piece, left)
+        copy_record(after, right)
         return 0.0
     change = 0.0
     for index in range(piece.length):
         if right.length <= index:  # The context no longer matters.
             left.closed = True
-            copy_state(after, right)
+            copy_record(after, right)
             return change
         change += add_word(model, left, right, piece.words[index], scratch) - piece.scores[index]
     if piece.closed:
         for index in range(piece.length, right.length):
             change += right.backoffs[index]
         left.closed = True
-        copy_state(after, right)
+        copy_record(after, right)
     return change

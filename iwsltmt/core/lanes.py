@@ -108,6 +108,8 @@ spread: Callable[[Any], Any] = intrinsic(_spread)
 total: Callable[[Any], float] = intrinsic(_total)
 #: `minimum(left, right)`: the smaller of each two lanes.
 minimum = _lanewise(lambda builder, a, b: builder.select(builder.fcmp_ordered("<", a, b), a, b))
+#: `maximum(left, right)`: the larger.
+maximum = _lanewise(lambda builder, a, b: builder.select(builder.fcmp_ordered(">", a, b), a, b))
 #: `atomic_add(array, index, value)`: add to an integer that other threads add to as well.
 atomic_add: Callable[[Any, Any, Any], None] = intrinsic(_atomic_add)
 
