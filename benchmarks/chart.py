@@ -34,7 +34,7 @@ def _side_by_side(name: str, ini: Path, text: Path, one_word: Path) -> None:
         "decode, pop limit 2000": [IWSLTMT, "decode", *flags, "-cbp", 2000],
     }
     measure(*commands["decode"], "-i", one_word)  # Fills the compile cache.
-    runs = [without_loading(command, text, one_word, 1) for command in commands.values()]
+    runs = [without_loading(command, text, one_word) for command in commands.values()]
     scores = [[float(line.split()[0]) for line in run.stdout.splitlines()] for run, _ in runs]
     compare(
         dict(zip(commands, (run for run, _ in runs), strict=True)),
@@ -49,7 +49,7 @@ def _long_line(data: Aligned, folder: Path, one_word: Path) -> None:
     for name, flag in ("fr", "--hierarchical"), ("fr-itg", "--itg"):
         ini = filtered_model(data, text, folder / name, flag)
         measure(IWSLTMT, "decode", "-f", ini, "-i", one_word)
-        usage, _ = without_loading([IWSLTMT, "decode", "-f", ini], text, one_word, 1)
+        usage, _ = without_loading([IWSLTMT, "decode", "-f", ini], text, one_word)
         rows.append([flag, f"{usage.cpu_seconds:.2f}", f"{usage.peak_mb:.0f}"])
     print_table([f"a line of {LONG_LINE} words", "CPU s", "peak MB"], rows)
 

@@ -1,8 +1,9 @@
 """`decode` against Moses2 with ProbingPT, on the test sentences of bench-fr-en.
 
-Both get the same filtered tables and language model. Loading is excluded by taking away the time
-for a one-word input. Search quality is the mean model score. The dev sentences set our beam.
-Other beams, and Moses too, give the plot of score against time that the docs show.
+Both get the same filtered tables and compiled language model, and take turns. Loading is excluded
+by taking away the time for a one-word input. Search quality is the mean model score. The dev
+sentences set our beam. Other beams, and Moses too, give the plot of score against time that the
+docs show.
 """
 
 import dataclasses
@@ -17,7 +18,13 @@ from benchmarks.harness import IWSLTMT, Usage, compare, corpus, measure, peer, p
 from benchmarks.plot import Axis, plot
 from benchmarks.resuming import kept
 from benchmarks.workloads import trained_model
-from iwsltmt.formats.moses_ini import PHRASE_TABLE, REORDERING_TABLE, read_ini, write_ini
+from iwsltmt.formats.moses_ini import (
+    LANGUAGE_MODEL,
+    PHRASE_TABLE,
+    REORDERING_TABLE,
+    read_ini,
+    write_ini,
+)
 
 EFFORTS = {
     "decode": (10, 20, 40, 70, 150),
@@ -26,7 +33,7 @@ EFFORTS = {
 }
 
 
-def probing_model(ini_path: Path, folder: Path) -> Path:
+def probing_model(ini_path: Path, lm: Path, folder: Path) -> Path:
     """Return an ini for Moses2's fastest table, which holds the reordering scores too."""
     result, ini = folder / "moses2.ini", read_ini(ini_path)
     if result.exists():
@@ -45,16 +52,14 @@ def probing_model(ini_path: Path, folder: Path) -> Path:
     by_kind[PHRASE_TABLE] = dataclasses.replace(phrases, kind="ProbingPT", path=folder / "probing")
     options = {**reordering.options, "property-index": "0"}
     by_kind[REORDERING_TABLE] = dataclasses.replace(reordering, options=options, path=None)
+    by_kind[LANGUAGE_MODEL] = dataclasses.replace(by_kind[LANGUAGE_MODEL], path=lm)
     write_ini(dataclasses.replace(ini, features=list(by_kind.values())), result)
     return result
 
 
-def without_loading(
-    command: list[object], text: Path, one_word: Path, repeats: int = 3
-) -> tuple[Usage, Usage]:
-    """Return the median run less the median load, and that load."""
-    runs = [[measure(*command, "-i", path) for path in (one_word, text)] for _ in range(repeats)]
-    load, whole = (sorted(usages)[repeats // 2] for usages in zip(*runs, strict=True))
+def without_loading(command: list[object], text: Path, one_word: Path) -> tuple[Usage, Usage]:
+    """Return a run less the time to load, and that load."""
+    load, whole = (measure(*command, "-i", path) for path in (one_word, text))
     cpu, wall = whole.cpu_seconds - load.cpu_seconds, whole.wall_seconds - load.wall_seconds
     return whole._replace(cpu_seconds=cpu, wall_seconds=wall), load
 
@@ -67,7 +72,7 @@ def draw_curves(folder: Path, commands: dict[str, list[object]], text: Path) -> 
     """Plot score against time. Each command ends in the flag that takes its EFFORTS."""
 
     def point(name: str, effort: int) -> tuple[float, float]:
-        usage, _ = without_loading([*commands[name], effort], text, folder / "one-word", 1)
+        usage, _ = without_loading([*commands[name], effort], text, folder / "one-word")
         return usage.cpu_seconds, mean_score(usage)
 
     curves = {
@@ -109,13 +114,14 @@ def run(folder: Path) -> None:
     ours = [IWSLTMT, "decode", "-f", folder / "compiled" / "moses.ini", "-output-hypo-score"]
     measure(*ours, "-i", text)
     cube = "-output-hypo-score", "-threads", 1, "-search-algorithm", 1, "-cube-pruning-pop-limit"
-    theirs = [moses2, "-f", probing_model(ini, folder), *cube]
+    theirs = [moses2, "-f", probing_model(ini, folder / "compiled" / "LM0.probing", folder), *cube]
     commands = {
         "Moses2, pop limit 1000": [*theirs, 1000],
         "decode": [*ours, "-threads", 1],
         "decode, 2 threads": [*ours, "-threads", 2],
     }
-    runs = {name: without_loading(command, text, one_word) for name, command in commands.items()}
+    rounds = [[without_loading(c, text, one_word) for c in commands.values()] for _ in range(5)]
+    runs = {name: sorted(own)[2] for name, *own in zip(commands, *rounds, strict=True)}
     compare(
         {name: usage for name, (usage, _) in runs.items()},
         mean_score=[f"{mean_score(usage):.4f}" for usage, _ in runs.values()],

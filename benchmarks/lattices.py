@@ -37,10 +37,7 @@ def run(folder: Path) -> None:
     measure(IWSLTMT, "decode", *flags, "-i", one_word)
     theirs = moses, *flags, "-v", 0, "-max-phrase-length", longest_jump + 1
     commands = {"Moses, stack 200": [*theirs], "decode": [IWSLTMT, "decode", *flags]}
-    runs = {
-        name: without_loading(command, plf, one_word, repeats=1)[0]
-        for name, command in commands.items()
-    }
+    runs = {name: without_loading(command, plf, one_word)[0] for name, command in commands.items()}
     outputs = [run.stdout.splitlines() for run in runs.values()]
     known = [row for row in zip(*outputs, strict=True) if row[0].strip() and "UNK" not in row[0]]
     means = [
