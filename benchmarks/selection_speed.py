@@ -1,8 +1,7 @@
 """How fast `select-data` takes a tenth of Europarl for TED talks, and how that grows with the pool.
 
 Moore-Lewis is also done with KenLM's lmplz and query, on the same tokens. The larger pool is ten
-copies of Europarl, in which `probabilistic` would take long. It is timed on a raw tenth, to be
-set beside its time in `selection`.
+copies of Europarl.
 """
 
 import functools
@@ -39,8 +38,7 @@ def prepare(folder: Path) -> None:
 
 
 def ours(folder: Path, method: str, pool: str) -> Usage:
-    domain = corpus("ted-en-fr") / "train" if pool.startswith("raw") else folder / "domain"
-    texts = "--pool", *sides(folder / pool), "--in-domain", *sides(domain)
+    texts = "--pool", *sides(folder / pool), "--in-domain", *sides(folder / "domain")
     options = "--size", SIZE, "-o", folder / "ours", "--threads", 1
     texts += ("--test", folder / "test.en") * (method in ("infrequent", "feature-decay"))
     return measure(IWSLTMT, "select-data", "--method", method, *texts, *options)
@@ -89,13 +87,10 @@ def run(folder: Path) -> None:
     prepare(folder)
     against_kenlm(folder)
     for side in sides(folder / "pool"):
-        raw = read_lines(corpus("europarl-en-fr") / f"train{side.suffix}")
-        write_lines(folder / f"raw-tenth{side.suffix}", itertools.islice(raw, 0, None, 10))
         measure("cat", *[side] * 10, stdout=folder / f"tenfold{side.suffix}")
     rows = []
     for method in METHODS:
-        pools = ("raw-tenth",) if method == "probabilistic" else ("pool", "tenfold")
-        for pool in pools:
+        for pool in "pool", "tenfold":
             path = folder / f"{method}-{pool}.json"
             used = Usage(*kept(path, functools.partial(ours, folder, method, pool)))
             rows.append([method, pool, f"{used.cpu_seconds:.1f}", f"{used.peak_mb:.0f}"])
