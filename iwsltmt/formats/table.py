@@ -80,6 +80,7 @@ def map_table(path: PathLike) -> Table:
         and links.values.shape[1] == 2
         and spellings.starts[:1].tolist() == [0]
         and spellings.starts[-1] == len(spellings.values)
+        and spellings.starts.min() >= 0  # Or a length could wrap round.
         and (spellings.lengths() > 1).all()
     ):
         raise damaged(path, "arrays that do not fit together")
