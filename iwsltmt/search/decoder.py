@@ -24,7 +24,7 @@ from iwsltmt.search.chart.translations import ChartTask, ChartTranslations, tran
 from iwsltmt.search.configuration import NEEDS_CHART, configure
 from iwsltmt.search.constraints import find_constraints, no_constraints
 from iwsltmt.search.features import FeatureSet
-from iwsltmt.search.lattice_paths import MAX_PATHS, node_distances
+from iwsltmt.search.lattice_paths import MAX_PATHS, MAX_SPANNED, most_spanned, node_distances
 from iwsltmt.search.lm_features import Adaptation
 from iwsltmt.search.model import Model
 from iwsltmt.search.observer import observed
@@ -53,6 +53,10 @@ _TASK_WORDS = 250
 _PIPE_NOTICE = (
     "%s is a pipe, so each sentence gets mixture weights of its own; "
     "give a file for the weights of the whole input"
+)
+_TOO_DENSE = (
+    f"it holds over {MAX_PATHS} phrases, or those within one jump span over {MAX_SPANNED} nodes; "
+    "prune it with `iwsltmt lattice`"
 )
 
 _log = logging.getLogger(__name__)
@@ -177,13 +181,12 @@ class Decoder:
             elif stop - first > 1:
                 waiting += [((first + stop) // 2, stop), (first, (first + stop) // 2)]
             elif isinstance(inputs, Lattices):
-                problem = f"it holds over {MAX_PATHS} phrases; prune it with `iwsltmt lattice`"
-                raise lattice_error(block, inputs, first, self.settings, problem)
+                raise lattice_error(block, inputs, first, self.settings, _TOO_DENSE)
 
     def _pose(
         self, batch: Batch | Lattices, weights: Doubles, shares: Doubles, line: int
     ) -> Task | ChartTask | None:
-        """Return a batch's task, or None if its lattices have too many paths."""
+        """Return a batch's task, or None if its lattices are too dense."""
         model, settings = self._model, self.settings
         if isinstance(batch, Batch) and self._chart:
             return self._chart.pose(batch, weights, shares, line)
@@ -192,8 +195,10 @@ class Decoder:
             graph = text_graph(batch.starts, settings.distortion_limit)
             constraints = find_constraints(batch, self.vocabulary, settings.monotone_at_punctuation)
         elif paths := model.paths(batch, weights, settings):
-            options = model.path_options(paths, weights, settings)
             graph = Graph(batch.starts, *node_distances(batch, settings.distortion_limit), paths)
+            if most_spanned(paths.spans, graph.reach) > MAX_SPANNED:
+                return None
+            options = model.path_options(paths, weights, settings)
             constraints = no_constraints()
         else:
             return None

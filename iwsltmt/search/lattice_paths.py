@@ -18,6 +18,8 @@ from iwsltmt.search.options import SPAN
 
 #: The most paths that a batch may have.
 MAX_PATHS = 4_000_000
+#: The most nodes under all the paths that may follow one hypothesis, which its memory grows with.
+MAX_SPANNED = 250_000
 #: The distance to a node that cannot be reached.
 FAR = 1 << 30
 
@@ -208,6 +210,18 @@ def node_distances(lattices: Lattices, limit: int) -> tuple[Integers, Offsets]:
     reach = np.arange(len(rivals))
     _find_distances(lattices, lengths, limit if limit >= 0 else FAR - 1, distances, reach)
     return distances, reach if limit else np.arange(len(rivals))
+
+
+def most_spanned(spans: Array, reach: Offsets) -> int:
+    """Return about how many nodes lie under the paths that may follow a hypothesis, at most.
+
+    Those start at its gap, or else lie within the distortion limit of it.
+    """
+    begins, widths = spans["begin"], spans["end"] - spans["begin"]
+    is_near = spans["end"] <= reach[begins]
+    near, far = (np.bincount(begins[own], widths[own], len(reach)) for own in (is_near, ~is_near))
+    before = np.append(0, np.cumsum(near))
+    return int((before[reach] - before[:-1] + far).max())
 
 
 @kernel

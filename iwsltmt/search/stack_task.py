@@ -15,7 +15,7 @@ from iwsltmt.search.options import Options
 from iwsltmt.search.problem import Problem, distance
 from iwsltmt.search.stack import orientation_after, search
 from iwsltmt.search.translations import Translations, add_lm_features
-from iwsltmt.search.workspace import Workspace, make_workspace
+from iwsltmt.search.workspace import Room, Workspace, make_workspace
 
 
 class Task(NamedTuple):
@@ -66,12 +66,15 @@ def _find_paths(task: Task, size: int, distinct: bool) -> Paths:
     longest, positions = int(lengths.max()), len(problem.future)
     limit = min(problem.distortion_limit, longest)
     paths = make_paths(len(lengths), size, size * int(lengths.sum()))
-    done, scale = 0, 1
+    done, room, partial = 0, Room.guess(longest, problem.beam, limit), 2 * size * (longest + 2)
     while done < len(lengths):
-        work = make_workspace(positions, longest, problem.beam, limit, problem.lms, scale)
-        paths = with_room(paths, size, 2 * scale * size * (longest + 2))
-        done = _search_each(problem, task.first, done, size, distinct, work, paths)
-        scale *= 4
+        work = make_workspace(positions, longest, problem.lms, room)
+        paths = with_room(paths, size, partial)
+        done, searched = _search_each(problem, task.first, done, size, distinct, work, paths)
+        if searched:
+            partial *= 4
+        else:
+            room = room.after(work.status[0], longest, problem.beam)
     return paths
 
 
@@ -79,15 +82,15 @@ def _find_paths(task: Task, size: int, distinct: bool) -> Paths:
 def _search_each(
     problem: Problem, first: int, done: int, size: int, distinct: bool, work: Workspace,
     paths: Paths,
-) -> int:  # fmt: skip
-    """Search the sentences after the first `done`, and return how many are done then."""
+) -> tuple[int, bool]:  # fmt: skip
+    """Go on after `done` sentences. Return how many are done, and if the last search had room."""
     for sentence in range(done, len(paths.starts) - 1):
         goal = search(problem, first + sentence, size > 1, work)
         if goal == NONE or not draw_paths(
             work.forest, work.status[0].arcs, goal, problem.words, size, distinct, sentence, paths
         ):
-            return sentence
-    return len(paths.starts) - 1
+            return sentence, goal != NONE
+    return len(paths.starts) - 1, True
 
 
 @kernel

@@ -105,28 +105,52 @@ class Workspace(NamedTuple):
     holders: Integers
 
 
-def make_workspace(
-    positions: int, words: int, beam: int, limit: int, lms: LanguageModels, scale: int
-) -> Workspace:
-    """Make room for sentences of up to `words` words. `scale` multiplies the guesses."""
-    width = min(beam, 512 * scale)
-    hypotheses = (words + 1) * width + 2
-    candidates = scale * (8 * width + 256)
-    rows = candidates * (limit + 1)
+class Room(NamedTuple):
+    """The sizes of the arenas that can run out, by their names in STATUS."""
+
+    hypotheses: int
+    arcs: int
+    moves: int
+    rows: int
+    candidates: int
+
+    @classmethod
+    def guess(cls, words: int, beam: int, limit: int) -> "Room":
+        """Return what is usually enough for sentences of up to `words` words."""
+        width = min(beam, 1024)
+        hypotheses, candidates = _most_hypotheses(words, width), 8 * width + 256
+        rows = candidates * (limit + 1)
+        return cls(hypotheses, 8 * hypotheses + candidates, 4 * rows, rows, candidates)
+
+    def after(self, status: Record, words: int, beam: int) -> "Room":
+        """Enlarge just the arenas that a failed search more than half filled."""
+        used = {name: int(status[name]) for name in self._fields}
+        used["hypotheses"] += min(int(status["kept"]), beam)
+        sizes = self._asdict().items()
+        room = Room(*(4 * size if 2 * used[name] > size else size for name, size in sizes))
+        return room._replace(hypotheses=min(room.hypotheses, _most_hypotheses(words, beam)))
+
+
+def _most_hypotheses(words: int, beam: int) -> int:
+    return (words + 1) * beam + 2
+
+
+def make_workspace(positions: int, words: int, lms: LanguageModels, room: Room) -> Workspace:
+    """Make room for sentences of up to `words` words, in a batch with so many `positions`."""
     return Workspace(
         np.zeros(1, STATUS),
-        Forest(np.empty(hypotheses, NODE), np.empty(scale * 8 * hypotheses + candidates, ARC)),
-        np.empty(hypotheses, HYPOTHESIS),
-        make_contexts(lms, hypotheses * 8, hypotheses),
-        np.empty(4 * rows, MOVE),
+        Forest(np.empty(room.hypotheses, NODE), np.empty(room.arcs, ARC)),
+        np.empty(room.hypotheses, HYPOTHESIS),
+        make_contexts(lms, room.hypotheses * 8, room.hypotheses),
+        np.empty(room.moves, MOVE),
         np.empty(words + 1, np.int32),
         np.zeros(positions + 1, np.bool_),
-        np.empty(rows, ROW),
+        np.empty(room.rows, ROW),
         np.empty(BANDS, np.int32),
         np.empty(_MOST_PENDING, PENDING),
         np.empty(_MOST_PENDING, np.int32),
-        np.empty(candidates, CANDIDATE),
+        np.empty(room.candidates, CANDIDATE),
         np.empty(BINS, np.int32),
-        np.zeros(table_size(candidates), np.uint64),
-        np.empty(table_size(candidates), np.int32),
+        np.zeros(table_size(room.candidates), np.uint64),
+        np.empty(table_size(room.candidates), np.int32),
     )

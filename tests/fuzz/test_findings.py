@@ -2,6 +2,7 @@
 
 import subprocess
 import sys
+import tracemalloc
 
 import pytest
 
@@ -20,7 +21,7 @@ from iwsltmt.formats.table import map_table, save_table
 from iwsltmt.formats.table_reader import read_table
 from iwsltmt.formats.text import read_lines
 from tests.fuzz.models import TEXT, Models
-from tests.fuzz.uses import resealed
+from tests.fuzz.uses import decode, resealed
 
 ARPA = "\\data\\\nngram 1=2\nngram 2=0\n\\1-grams:\n-1 <s> {}\n-1 </s>\n\\2-grams:\n\\end\\"
 
@@ -101,6 +102,25 @@ def test_a_header_that_rots_after_its_check_is_refused(tmp_path, new):
     table.write_bytes(table.read_bytes().replace(b'"<f4"', new.ljust(5)))
     with pytest.raises(FormatError, match="damaged"):
         resealed(ini, "TranslationModel0", table)
+
+
+def test_spellings_whose_lengths_wrap_round_are_refused(tmp_path):
+    path = Models(tmp_path).compiled.with_name("TranslationModel0.table")
+    table = map_table(path)
+    table.spellings.starts[1:4] = 2**62 + 9, -(2**63) + 9, -(2**62)
+    save_table(table, path)
+    with pytest.raises(FormatError, match="do not fit together"):
+        map_table(path)
+
+
+def test_many_ways_to_one_string_enlarge_only_the_room_for_paths(tmp_path):
+    decoder = Decoder(Models(tmp_path).ini("phrases"), threads=1)
+    decode(decoder)
+    tracemalloc.start()
+    decode(decoder, ["casa " * 1000])
+    _, peak = tracemalloc.get_traced_memory()
+    tracemalloc.stop()
+    assert peak < 200e6
 
 
 def test_a_byte_order_mark_is_no_word_of_a_lattice():

@@ -106,7 +106,10 @@ REFUSED = {
     ),
     "search.source.MAX_NODES": (LATTICES, lattice, "the limit is"),
     "search.lattice_paths.MAX_PATHS": (
-        LATTICES, lambda n: lattice(2900, words=("a", "*EPS*")), "phrases; prune",
+        LATTICES, lambda n: lattice(2900, words=("a", "*EPS*")), "phrases, or",
+    ),
+    "search.lattice_paths.MAX_SPANNED": (
+        LATTICES, lambda n: [repr(((("a", 0.2, 1), ("*EPS*", 0.8, 1)),) * 300)], "within one jump",
     ),
     "formats.lattices.MAX_LATTICE_BYTES": (
         "lattice best past --format slf", lambda n: [f"I=0 W={'a' * 1018}"] * (n >> 10), "no end",

@@ -161,14 +161,13 @@ def _find_paths(task: ChartTask, size: int, distinct: bool) -> Paths:
     most_uses = int(np.diff(problem.use_starts[rows[0] : rows[1] + 1]).max())
     longest = int(lengths.max())
     paths = make_paths(len(lengths), size, size * int((2 * lengths + 3).sum()))
-    done, scale = 0, 1
+    cells = (longest + 1) * problem.cells.slots
+    done, scale, partial = 0, 1, 4 * size * (longest + 2)
     while done < len(lengths):
-        partial = 4 * scale * size * (longest + 2)
-        cells = (longest + 1) * problem.cells.slots
         work = make_workspace(cells, most_uses, problem.beam, partial, problem.lms, scale)
         paths = with_room(paths, size, partial)
-        done = _search_each(problem, task.first, done, size, distinct, work, paths)
-        scale *= 4
+        done, searched = _search_each(problem, task.first, done, size, distinct, work, paths)
+        scale, partial = (scale, 4 * partial) if searched else (4 * scale, partial)
     return paths
 
 
@@ -176,13 +175,13 @@ def _find_paths(task: ChartTask, size: int, distinct: bool) -> Paths:
 def _search_each(
     problem: ChartProblem, first: int, done: int, size: int, distinct: bool, work: Workspace,
     paths: Paths,
-) -> int:  # fmt: skip
-    """Search the sentences after the first `done`, and return how many are done then."""
+) -> tuple[int, bool]:  # fmt: skip
+    """Go on after `done` sentences. Return how many are done, and if the last search had room."""
     for sentence in range(done, len(paths.starts) - 1):
         goal = search(problem, first + sentence, size > 1, work)
         arcs = work.status[0].arcs
         if goal == NONE or not draw_paths(
             work.forest, arcs, goal, problem.words, size, distinct, sentence, paths
         ):
-            return sentence
-    return len(paths.starts) - 1
+            return sentence, goal != NONE
+    return len(paths.starts) - 1, True
